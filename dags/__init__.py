@@ -1,0 +1,1 @@
+"""The DAGs, shipped in the wheel as a package so that they can be found once installed."""

@@ -1,0 +1,32 @@
+"""All that depends on the language. Each language is a package here, named by its code."""
+
+from functools import cache
+from importlib import import_module
+from pkgutil import iter_modules
+from typing import TYPE_CHECKING
+
+from anlam.errors import AnlamError
+
+if TYPE_CHECKING:
+    from anlam.language.base import Language
+    from anlam.language.knowledge import Knowledge
+
+
+def known_languages() -> list[str]:
+    return [module.name for module in iter_modules(__path__) if module.ispkg]
+
+
+def _package(code: str) -> str:
+    if code not in known_languages():
+        raise AnlamError(f"unknown language {code!r}: choose from {', '.join(known_languages())}")
+    return f"{__name__}.{code}"
+
+
+@cache
+def load_language(code: str) -> "Language":
+    return import_module(f"{_package(code)}.language").LANGUAGE
+
+
+@cache
+def load_knowledge(code: str) -> "Knowledge":
+    return import_module(f"{_package(code)}.knowledge").KNOWLEDGE

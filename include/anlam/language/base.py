@@ -1,0 +1,54 @@
+"""How a language spells, inflects and introduces its terms."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from typing import Literal, NamedTuple
+
+
+class Found(NamedTuple):
+    """A term found in documents. An abbreviation carries its expansion, which is itself found as a term."""
+
+    term: str
+    origin: Literal["definition", "abbreviation", "expansion", "phrase"]
+    expansion: str = ""
+
+
+class Occurrence(NamedTuple):
+    key: str
+    start: int
+    end: int
+
+
+class Language(ABC):
+    code: str
+    name: str
+
+    @abstractmethod
+    def lower(self, text: str) -> str: ...
+
+    @abstractmethod
+    def tidy(self, raw: str) -> str:
+        """The term without the debris of typing and tokenising, in its own letter case."""
+
+    def key(self, raw: str) -> str:
+        """What decides a term's identity."""
+        return self.lower(self.tidy(raw))
+
+    @abstractmethod
+    def fault(self, key: str) -> str | None:
+        """Why this is no term, if it is none."""
+
+    @abstractmethod
+    def natural_spelling(self, spellings: Sequence[str]) -> str:
+        """How the corpus shows a key, given every tidy spelling that it was seen in."""
+
+    @abstractmethod
+    def fold(self, keys: Collection[str]) -> dict[str, str]:
+        """Maps each key that is an inflected form to the key of its entry. Other keys are left out."""
+
+    @abstractmethod
+    def extract(self, documents: Iterable[str]) -> list[Found]: ...
+
+    @abstractmethod
+    def occurrences(self, text: str, keys: Collection[str]) -> Iterator[Occurrence]:
+        """Where the text uses these terms, inflected or not: longest first, with no overlaps, in order."""

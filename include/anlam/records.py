@@ -1,0 +1,16 @@
+"""The vocabulary of the corpus."""
+
+from typing import Literal, get_args
+
+Relation = Literal["synonym", "antonym", "co-hyponym"]
+Domain = Literal["legal", "financial", "technical", "administrative", "general"]
+Source = Literal["llm", "offline", "dict", "llm+dict", "offline+dict", "review"]
+
+RELATIONS: tuple[Relation, ...] = get_args(Relation)
+DOMAINS: tuple[Domain, ...] = get_args(Domain)
+SOURCES: tuple[Source, ...] = get_args(Source)
+
+# What a classifier or a reviewer says of two terms that have none of the relations. Never in a release.
+UNRELATED = "unrelated"
+
+RECORD_FIELDS = ("term1", "term2", "relation", "source", "domain")

@@ -1,0 +1,5 @@
+from anlam.settings.section import Section
+
+
+class Training(Section):
+    pass

@@ -1,0 +1,1 @@
+"""The `anlam` command: parses, calls, prints."""

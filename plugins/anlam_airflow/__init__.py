@@ -1,0 +1,1 @@
+"""Operators, triggers, alerts, UI pages and the embedded runner."""
