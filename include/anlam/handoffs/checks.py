@@ -1,0 +1,76 @@
+"""Expectations, stated without importing Great Expectations."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from typing import Any
+
+import polars as pl
+
+
+@dataclass(frozen=True)
+class Check:
+    claim: str
+    """Completes the sentence "expected that ..."."""
+    expectation: str
+    arguments: dict[str, Any]
+    rows: pl.DataFrame
+    examples: pl.DataFrame = field(default_factory=pl.DataFrame)
+    """Shown on failure in place of the offending rows."""
+    approvable: bool = False
+    """Whether a person may let a failure through."""
+
+
+def row_count(claim: str, rows: pl.DataFrame, least: int, most: int | None = None) -> Check:
+    return Check(claim, "ExpectTableRowCountToBeBetween", {"min_value": least, "max_value": most}, rows)
+
+
+def not_null(claim: str, rows: pl.DataFrame, column: str) -> Check:
+    return Check(claim, "ExpectColumnValuesToNotBeNull", {"column": column}, rows)
+
+
+def unique(claim: str, rows: pl.DataFrame, *columns: str) -> Check:
+    if len(columns) == 1:
+        return Check(claim, "ExpectColumnValuesToBeUnique", {"column": columns[0]}, rows)
+    return Check(claim, "ExpectCompoundColumnsToBeUnique", {"column_list": list(columns)}, rows)
+
+
+def one_of(claim: str, rows: pl.DataFrame, column: str, values: Collection[object]) -> Check:
+    return Check(claim, "ExpectColumnValuesToBeInSet", {"column": column, "value_set": list(values)}, rows)
+
+
+def holds(claim: str, rows: pl.DataFrame, condition: pl.Expr) -> Check:
+    # Great Expectations passes over nulls, and an unknown must not pass.
+    return one_of(claim, rows.with_columns(holds=condition.fill_null(False)), "holds", [True])
+
+
+def same_keys(claim: str, expected: pl.Series, *found: pl.Series) -> Check:
+    """Each expected key is found exactly once, and no other key is."""
+    counts = pl.concat(found).rename("key").value_counts(name="times")
+    rows = expected.to_frame("key").with_columns(expected=True).join(counts, on="key", how="full", coalesce=True)
+    return holds(claim, rows, pl.col("expected") & (pl.col("times") == 1))
+
+
+def within(
+    claim: str,
+    value: float,
+    *,
+    least: float | None = None,
+    most: float | None = None,
+    examples: pl.DataFrame | None = None,
+    approvable: bool = False,
+) -> Check:
+    """`value` is a number: NaN fails."""
+    arguments = {"column": "value", "min_value": least, "max_value": most}
+    rows = pl.DataFrame({"value": [float(value)]})
+    shown = pl.DataFrame() if examples is None else examples
+    return Check(claim, "ExpectColumnMaxToBeBetween", arguments, rows, shown, approvable)
+
+
+def few(what: str, rows: pl.DataFrame, among: int, share: float, setting: str) -> Check:
+    claim = f"at most {share:.0%} of {what} (gates.{setting})"
+    return within(claim, len(rows) / max(among, 1), most=share, examples=rows)
+
+
+def nothing_vanished(rows_in: int, rows_out: int, rejects: pl.DataFrame) -> Check:
+    claim = f"all {rows_in:,} rows that came in went out or were rejected with a reason"
+    return within(claim, rows_out + len(rejects.filter(pl.col("reason") != "")), least=rows_in, most=rows_in)

@@ -1,0 +1,53 @@
+"""What a stage is given besides its inputs."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import TYPE_CHECKING, Any
+
+from anlam.language import load_knowledge, load_language
+from anlam.settings import Settings
+from anlam.storage.store import Store
+
+if TYPE_CHECKING:
+    from anlam.language.base import Language
+    from anlam.language.knowledge import Knowledge
+
+MONTH_PATTERN = r"^\d{4}-(0[1-9]|1[0-2])$"
+
+
+@dataclass(frozen=True)
+class Access:
+    """Ways into the clouds. Left out, each library finds its own credentials."""
+
+    s3_client: Any = field(default=None, repr=False)
+    google_key: dict[str, Any] | None = field(default=None, repr=False)
+
+
+@dataclass(frozen=True)
+class Run:
+    settings: Settings
+    store: Store
+    month: str
+    id: str = ""
+    attempt: int = 1
+    """Goes up when the task is retried or cleared, but not when it resumes from waiting."""
+    relabel: bool = False
+    retrain_vectors: bool = False
+    access: Access = field(default_factory=Access)
+
+    @property
+    def language(self) -> "Language":
+        return load_language(self.settings.language)
+
+    @property
+    def knowledge(self) -> "Knowledge":
+        return load_knowledge(self.settings.language)
+
+
+@dataclass(frozen=True)
+class Waiting:
+    """A stage's reply when it should be called again later: once the job has ended, or at the latest `until`."""
+
+    reason: str
+    until: datetime
+    job: str | None = None

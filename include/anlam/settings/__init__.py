@@ -1,0 +1,99 @@
+"""One TOML file, read into one strict model."""
+
+import os
+import tomllib
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import Field, ValidationError, field_validator
+
+from anlam.errors import AnlamError
+from anlam.language import known_languages
+from anlam.settings.labeller import Labeller, Offline
+from anlam.settings.section import WORDNET, Location, Section
+from anlam.settings.training import Training
+
+CONFIG_VARIABLE = "ANLAM_CONFIG"
+STARTER = {"inputs": {"terms": [WORDNET], "documents": [WORDNET]}}
+
+Share = Annotated[float, Field(ge=0, le=1)]
+
+
+class Inputs(Section):
+    terms: list[Location] = Field(min_length=1)
+    documents: list[Location] = []
+    dictionaries: list[Location] = []
+    reviews: list[Location] = []
+    term_column: str | None = None
+    licences: dict[str, str] = {}
+
+
+class Vectors(Section):
+    model: Location | None = None
+
+
+class Clusters(Section):
+    threshold: float = Field(0.4, gt=0, lt=1)
+    max_size: int = Field(50, gt=0)
+
+
+class Gates(Section):
+    max_rejected: Share = 0.25
+    max_unreadable: Share = 0.1
+    max_unanswered: Share = 0.02
+    min_agreement: Share = 0.6
+    min_recognised: Share = 0.1
+    max_drift: float = Field(0.25, ge=0)
+
+
+class Connections(Section):
+    """Ids of Airflow connections. Left out, the clouds' own environment variables apply."""
+
+    aws: str | None = None
+    google: str | None = None
+
+
+class Settings(Section):
+    store: Location = "store"
+    language: str = "tr"
+    inputs: Inputs
+    vectors: Vectors = Vectors()
+    clusters: Clusters = Clusters()
+    labeller: Labeller = Offline()
+    gates: Gates = Gates()
+    training: Training = Training()
+    connections: Connections = Connections()
+
+    @field_validator("language")
+    @classmethod
+    def _language_is_known(cls, code: str) -> str:
+        if code not in known_languages():
+            raise ValueError(f"choose from {', '.join(known_languages())}")
+        return code
+
+    @field_validator("labeller", mode="before")
+    @classmethod
+    def _offline_unless_said(cls, section: Any) -> Any:
+        return {"kind": "offline"} | section if isinstance(section, dict) else section
+
+
+def load_settings(path: Path | str | None = None) -> Settings:
+    """From the given file, or the one that $ANLAM_CONFIG names, or else the starter settings."""
+    path = path or os.environ.get(CONFIG_VARIABLE)
+    if not path:
+        return Settings.model_validate(STARTER)
+    try:
+        document = tomllib.loads(Path(path).read_text(encoding="utf-8-sig"))
+        return Settings.model_validate(document, context={"folder": Path(path).absolute().parent})
+    except ValidationError as error:
+        raise AnlamError(f"{path}: {'; '.join(map(_explain, error.errors()))}") from None
+    except OSError as error:
+        raise AnlamError(f"cannot read the settings file {path}: {error.strerror}") from None
+    except ValueError as error:
+        raise AnlamError(f"{path} is not TOML in UTF-8: {error}") from None
+
+
+def _explain(error: Any) -> str:
+    name = ".".join(str(part) for part in error["loc"] if part not in ("offline", "vertex"))
+    problem = {"extra_forbidden": "is not a setting here", "missing": "is required"}.get(error["type"])
+    return f"{name} {problem}" if problem else f"{name}: {error['msg'].removeprefix('Value error, ')}"

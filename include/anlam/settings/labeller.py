@@ -1,0 +1,64 @@
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from anlam.settings.section import Section
+
+
+class Price(Section):
+    """USD for a million tokens, in batch."""
+
+    input: float = Field(gt=0)
+    output: float = Field(gt=0)
+
+    def of(self, input_tokens: float, output_tokens: float) -> float:
+        return (input_tokens * self.input + output_tokens * self.output) / 1e6
+
+
+KNOWN_PRICES = {
+    "gemini-3.5-flash-lite": Price(input=0.15, output=1.25),
+    "gemini-3.8-flash": Price(input=0.75, output=3.75),
+}
+
+
+class Offline(Section):
+    kind: Literal["offline"] = "offline"
+    shard_size: int = Field(25_000, gt=0)
+
+
+class Vertex(Section):
+    kind: Literal["vertex"]
+    project: str = Field(min_length=1)
+    staging: str = Field(pattern=r"^gs://[^/]+(/.*)?$")
+    location: str = Field("global", pattern=r"^[a-z0-9-]+$")
+    model: str = "gemini-3.5-flash-lite"
+    price: Price | None = None
+    thinking: Literal["MINIMAL", "LOW", "MEDIUM", "HIGH"] | None = None
+    budget_usd: float = Field(25.0, ge=0)
+    extract: bool = True
+    shard_size: int = Field(25_000, gt=0)
+    pilot_size: int = Field(300, ge=0)
+    attempts: int = Field(3, gt=0)
+    poll_seconds: float = Field(60.0, gt=0)
+    settle_seconds: float = Field(600.0, gt=0)
+    max_wait_hours: float = Field(100.0, gt=0)  # Vertex may queue a job for 72 hours, then run it for 24
+    endpoint: str | None = Field(None, pattern=r"^https?://")
+    storage_endpoint: str | None = Field(None, pattern=r"^https?://")
+
+    @model_validator(mode="after")
+    def _price_is_known(self) -> Self:
+        if not self.price and self.model not in KNOWN_PRICES:
+            raise ValueError(f"the price of {self.model} is not known: set price = {{ input = ..., output = ... }}")
+        return self
+
+    @property
+    def batch_price(self) -> Price:
+        return self.price or KNOWN_PRICES[self.model]
+
+    @property
+    def thinking_level(self) -> str:
+        """The least that the model allows, since thinking is billed as output."""
+        return self.thinking or ("MINIMAL" if self.model.endswith("-lite") else "LOW")
+
+
+Labeller = Annotated[Offline | Vertex, Field(discriminator="kind")]

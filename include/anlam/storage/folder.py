@@ -1,0 +1,71 @@
+import fcntl
+import os
+import shutil
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from uuid import uuid4
+
+from anlam.storage.digests import version_of
+from anlam.storage.store import Store
+
+
+class FolderStore(Store):
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self.location = str(root)
+
+    def read(self, key: str) -> bytes | None:
+        try:
+            return (self.root / key).read_bytes()
+        except FileNotFoundError:
+            return None
+
+    def write(self, key: str, data: bytes) -> None:
+        with self._draft(key, Path.replace) as draft:
+            draft.write_bytes(data)
+
+    def create(self, key: str, data: bytes) -> bool:
+        try:
+            with self._draft(key, os.link) as draft:
+                draft.write_bytes(data)
+        except FileExistsError:
+            return False
+        return True
+
+    def update(self, key: str, change: Callable[[bytes | None], bytes]) -> None:
+        self.root.mkdir(parents=True, exist_ok=True)
+        with (self.root / ".lock").open("a") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            self.write(key, change(self.read(key)))
+
+    def upload(self, key: str, path: Path) -> None:
+        with self._draft(key, Path.replace) as draft:
+            shutil.copyfile(path, draft)
+
+    def delete(self, key: str) -> None:
+        (self.root / key).unlink(missing_ok=True)
+
+    def versions(self, folder: str) -> dict[str, str]:
+        found = {}
+        for parent, folders, names in os.walk(self.root / folder, followlinks=True):
+            folders[:] = [name for name in folders if not name.startswith(".")]
+            for path in (Path(parent, name) for name in names if not name.startswith(".")):
+                found[path.relative_to(self.root).as_posix()] = version_of(path)
+        return dict(sorted(found.items()))
+
+    def local_copy(self, key: str, *, refresh: bool = False) -> Path:
+        return self.root / key
+
+    @contextmanager
+    def _draft(self, key: str, put_in_place: Callable[[Path, Path], object]) -> Iterator[Path]:
+        target = self.root / key
+        target.parent.mkdir(parents=True, exist_ok=True)
+        draft = target.with_name(f".{uuid4().hex}")
+        try:
+            yield draft
+            with draft.open("rb") as file:
+                os.fsync(file.fileno())  # a power cut must not leave a name with no content
+            put_in_place(draft, target)
+        finally:
+            draft.unlink(missing_ok=True)

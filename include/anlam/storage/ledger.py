@@ -1,0 +1,92 @@
+"""Every batch job ever ordered, and what it cost. Entries are only ever added.
+
+Job n can be entered only by someone who has read jobs 1 to n-1, because entering it is a write to a key that must be
+free. That one write claims the job's items and reserves its money, across all shards and runs.
+"""
+
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from datetime import datetime
+
+from anlam.settings.labeller import Price
+from anlam.storage.manifest import Format, Stored
+from anlam.storage.store import Store, as_json
+
+JOBS = "answers/jobs"
+
+
+class Intent(Stored):
+    format: Format = 1
+    name: str
+    """The job's display name on Vertex: how a job whose id was never recorded is found."""
+    topic: str
+    month: str
+    shard: str
+    run_id: str
+    attempt: int
+    parent: str
+    staging: str
+    model: str
+    prompt: int
+    price: Price
+    questions: str
+    """The SHA-256 of the table of what each request asks."""
+    requests: int
+    estimate_usd: float
+    at: datetime
+
+
+class Submission(Stored):
+    job: str
+
+
+class Receipt(Stored):
+    state: str
+    problem: str = ""
+    """Why asking again would be no use until someone has looked."""
+    answers: str
+    """The SHA-256 of the output rows."""
+    rows: int
+    input_tokens: int
+    output_tokens: int
+    usd: float
+
+
+@dataclass(frozen=True)
+class Job:
+    number: int
+    intent: Intent
+    submission: Submission | None = None
+    receipt: Receipt | None = None
+
+    @property
+    def folder(self) -> str:
+        return f"{JOBS}/{self.number:06}"
+
+    @property
+    def usd(self) -> float:
+        """What it cost or, until it has ended, what is reserved for it."""
+        return self.receipt.usd if self.receipt else self.intent.estimate_usd
+
+
+class Ledger:
+    def __init__(self, store: Store) -> None:
+        self.store = store
+        last = max((int(key.split("/")[2]) for key in store.keys(JOBS)), default=0)
+        with ThreadPoolExecutor(16) as pool:
+            self.jobs = list(pool.map(self._read, range(1, last + 1)))
+
+    def _read(self, number: int) -> Job:
+        folder = f"{JOBS}/{number:06}"
+        intent = self.store.load(f"{folder}/intent.json", Intent)
+        if intent is None:
+            raise FileNotFoundError(f"{self.store.address(folder)}/intent.json is gone: restore it from a backup")
+        submission = self.store.load(f"{folder}/submission.json", Submission)
+        return Job(number, intent, submission, self.store.load(f"{folder}/receipt.json", Receipt))
+
+    def committed(self, month: str) -> float:
+        return sum(job.usd for job in self.jobs if job.intent.month == month)
+
+    def enter(self, intent: Intent) -> bool:
+        """False if someone else entered a job since this ledger was read."""
+        return self.store.create(f"{Job(len(self.jobs) + 1, intent).folder}/intent.json", as_json(intent))

@@ -1,0 +1,84 @@
+"""Reading what a stage stored."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from anlam.errors import AnlamError
+from anlam.storage.digests import digest_of
+from anlam.storage.manifest import Manifest, Verdict
+from anlam.storage.store import Store
+
+if TYPE_CHECKING:
+    import polars as pl
+
+
+@dataclass(frozen=True)
+class Output:
+    store: Store
+    ref: str
+    """The folder of its manifest: all that travels between tasks."""
+    manifest: Manifest
+    fresh: bool = False
+    """Whether it was just written, rather than found."""
+
+    @property
+    def digest(self) -> str:
+        """Of the content alone, so that equal results of different recipes spare all later work."""
+        return digest_of([self.manifest.files, self.manifest.facts])
+
+    @property
+    def facts(self) -> dict[str, Any]:
+        return self.manifest.facts
+
+    @property
+    def verdict(self) -> Verdict | None:
+        verdict = self.store.load(f"{self.ref}/verdict.json", Verdict)
+        return verdict if verdict and verdict.manifest == self.manifest.digest else None
+
+    @property
+    def passed(self) -> bool:
+        verdict = self.verdict
+        return verdict is not None and verdict.lets_through
+
+    def record(self, verdict: Verdict) -> None:
+        self.store.save(f"{self.ref}/verdict.json", verdict)
+
+    def path(self, name: str) -> Path:
+        """A file on this machine, checked against the manifest."""
+        return self.store.fetch(f"{self.manifest.folder}/{name}", self.manifest.files[name])
+
+    def folder(self, name: str) -> Path:
+        """A folder of files on this machine, each checked against the manifest."""
+        for file in self.manifest.files:
+            if file.startswith(f"{name}/"):
+                self.path(file)
+        return self.store.local_copy(f"{self.manifest.folder}/{file}").parents[file.count("/")] / name
+
+    def scan(self, table: str) -> "pl.LazyFrame":
+        import polars as pl
+
+        return pl.scan_parquet(self.path(f"{table}.parquet"), glob=False, hive_partitioning=False)
+
+    def table(self, table: str, columns: Sequence[str] = ("*",)) -> "pl.DataFrame":
+        return self.scan(table).select(columns).collect()
+
+    def input(self, name: str) -> "Output":
+        return open_output(self.store, self.manifest.input_refs[name])
+
+
+def find_output(store: Store, ref: str) -> Output | None:
+    """Whatever has a manifest, judged or not. For its own stage, its gate and reports."""
+    manifest = store.load(f"{ref}/manifest.json", Manifest)
+    return Output(store, ref, manifest) if manifest else None
+
+
+def open_output(store: Store, ref: str) -> Output:
+    """What a later stage or a user may read."""
+    output = find_output(store, ref)
+    if output is None:
+        raise AnlamError(f"{store.address(ref)} has no manifest: run the task that writes it again")
+    if not output.passed:
+        raise AnlamError(f"{store.address(ref)} has not passed its gate: run that gate, and mend what it reports")
+    return output

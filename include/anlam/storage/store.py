@@ -1,0 +1,91 @@
+"""Objects by key. A write is all or nothing."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import BaseModel
+
+from anlam.errors import AnlamError
+from anlam.settings import Settings
+from anlam.storage.digests import file_digest
+
+Document = TypeVar("Document", bound=BaseModel)
+
+
+class Damaged(AnlamError):
+    pass
+
+
+class Store(ABC):
+    location: str
+
+    @abstractmethod
+    def read(self, key: str) -> bytes | None: ...
+
+    @abstractmethod
+    def write(self, key: str, data: bytes) -> None: ...
+
+    @abstractmethod
+    def create(self, key: str, data: bytes) -> bool:
+        """Writes only if the key is free. Of any number of rivals, exactly one gets True."""
+
+    @abstractmethod
+    def update(self, key: str, change: Callable[[bytes | None], bytes]) -> None:
+        """Reads, changes and writes with no other update in between. `change` may be called more than once."""
+
+    @abstractmethod
+    def upload(self, key: str, path: Path) -> None: ...
+
+    @abstractmethod
+    def delete(self, key: str) -> None: ...
+
+    @abstractmethod
+    def versions(self, folder: str) -> dict[str, str]:
+        """Every key in a folder, in order, with a stamp that changes when the object does."""
+
+    @abstractmethod
+    def local_copy(self, key: str, *, refresh: bool = False) -> Path:
+        """Where the object can be opened on this machine; no file is there if there is no such object."""
+
+    def keys(self, folder: str) -> list[str]:
+        return list(self.versions(folder))
+
+    def fetch(self, key: str, sha256: str) -> Path:
+        for refresh in (False, True):
+            path = self.local_copy(key, refresh=refresh)
+            if path.is_file() and file_digest(path) == sha256:
+                return path
+        raise Damaged(f"{self.address(key)} is missing, or is not the file that was stored there")
+
+    def address(self, key: str) -> str:
+        return f"{self.location}/{key}"
+
+    def load(self, key: str, model: type[Document]) -> Document | None:
+        data = self.read(key)
+        try:
+            return None if data is None else model.model_validate_json(data)
+        except ValueError:
+            raise Damaged(f"{self.address(key)} is damaged, or was written by a newer anlam") from None
+
+    def save(self, key: str, document: BaseModel) -> None:
+        self.write(key, as_json(document))
+
+
+def as_json(document: BaseModel) -> bytes:
+    return document.model_dump_json(indent=1).encode()
+
+
+def store_at(location: str, s3_client: Any = None) -> Store:
+    if location.startswith("s3://"):
+        from anlam.storage.s3 import S3Store
+
+        return S3Store(location, s3_client)
+    from anlam.storage.folder import FolderStore
+
+    return FolderStore(Path(location))
+
+
+def open_store(settings: Settings, s3_client: Any = None) -> Store:
+    return store_at(settings.store, s3_client)
