@@ -1,0 +1,47 @@
+"""The review sheet, filled in."""
+
+from pathlib import Path
+
+import polars as pl
+
+from anlam.language.base import Language
+from anlam.readers.delimited import Row
+from anlam.readers.files import Unreadable, naming
+from anlam.readers.headers import Headers, load_headers, plain
+from anlam.readers.tables import Table, read_tables
+from anlam.records import RELATIONS, UNRELATED
+
+DECISIONS = (*RELATIONS, UNRELATED)
+SCHEMA = {"term1": pl.String, "term2": pl.String, "decision": pl.String}
+
+
+def read_review(path: Path, language: Language) -> pl.DataFrame:
+    """The rows that have a decision, in order."""
+    headers = load_headers(language.code)
+    with naming(path):
+        tables = read_tables(path, headers, lambda row: _columns(row, headers) is not None)
+        decisions = [decision for table in tables for decision in _decisions(table, headers)]
+    return pl.DataFrame(decisions, schema=SCHEMA, orient="row")
+
+
+def _columns(names: Row, headers: Headers) -> list[int] | None:
+    keys, decision = list(map(plain, names)), headers.find("decision", names)
+    if decision is None or not {"TERM1", "TERM2"} <= set(keys):
+        return None
+    return [keys.index("TERM1"), keys.index("TERM2"), decision]
+
+
+def _decisions(table: Table, headers: Headers) -> list[tuple[str, str, str]]:
+    columns = _columns(table.names, headers)
+    if columns is None:
+        raise Unreadable(f"a review needs the columns {', '.join(SCHEMA)}; it has {table.show_columns() or 'none'}")
+    decisions = []
+    for number, (term1, term2, written) in enumerate(zip(*map(table.column, columns), strict=True), table.first_row):
+        if not written:
+            continue
+        if (decision := headers.role(written)) not in DECISIONS:
+            raise Unreadable(f"row {number}: the decision {written[:40]!r} is none of {', '.join(DECISIONS)}")
+        if not term1 or not term2:
+            raise Unreadable(f"row {number} has a decision but lacks a term")
+        decisions.append((term1, term2, decision))
+    return decisions

@@ -1,0 +1,50 @@
+"""Term lists."""
+
+from pathlib import Path
+
+from anlam.language.base import Language
+from anlam.readers.delimited import Row
+from anlam.readers.dictionaries import is_mythes, read_mythes
+from anlam.readers.files import Unreadable, naming
+from anlam.readers.headers import Headers, load_headers, plain
+from anlam.readers.tables import Table, read_tables
+
+SETTING = "with inputs.term_column in the settings, or --column"
+
+
+def read_terms(path: Path, language: Language, column: str | None = None) -> list[str]:
+    """The entries as written, in order. `column` is a header, or a position from 1; a single column needs neither."""
+    headers = load_headers(language.code)
+
+    def is_header(row: Row) -> bool:
+        return _named(column, row) is not None or any(headers.role(cell) == "term" for cell in row)
+
+    with naming(path):
+        if is_mythes(path):
+            return list(dict.fromkeys(headword for headword, _, _ in read_mythes(path)))
+        tables = read_tables(path, headers, is_header)
+        terms = [term for table in tables for term in table.column(_term_column(table, headers, column)) if term]
+        if not terms:
+            raise Unreadable("holds no terms")
+        return terms
+
+
+def _named(column: str | None, names: Row) -> int | None:
+    if not column or column.isdecimal():
+        return None
+    return next((position for position, name in enumerate(names) if plain(name) == plain(column)), None)
+
+
+def _term_column(table: Table, headers: Headers, column: str | None) -> int:
+    if (position := _named(column, table.names)) is not None:
+        return position
+    filled = table.filled_columns()
+    known = headers.find("term", table.names)
+    if len(filled) <= 1 and known is None:
+        return min(filled, default=0)
+    if column and column.isdecimal() and int(column) - 1 in filled:
+        return int(column) - 1
+    if known is not None and (not column or len(filled) <= 1):
+        return known
+    problem = f"has no column {column!r}" if column else "has no known header"
+    raise Unreadable(f"{problem}; its columns are {table.show_columns()}: name the one with the terms {SETTING}")
