@@ -1,28 +1,75 @@
 """What is known of a language's meanings without asking an LLM."""
 
-from abc import ABC, abstractmethod
 from collections.abc import Iterator
+from functools import cache, cached_property
+from pathlib import Path
 
+from anlam.language import load_language
+from anlam.language.grammar import Grammar
+from anlam.language.profile import read_profile
+from anlam.language.senses import SPECIALITIES, Senses
+from anlam.language.wordnet import packaged_wordnet, read_synsets, read_wordnet_pairs
 from anlam.records import Domain, Relation
 
+LISTED_WEIGHT = 2  # a word that the profile lists says more than one that only the wordnet files
+HEAD_WEIGHT = 1.5
 
-class Knowledge(ABC):
-    credit: str
-    """The wordnet's name, makers and licence, for the data card."""
 
-    @abstractmethod
-    def starter_terms(self) -> list[str]: ...
+class Knowledge:
+    def __init__(self, code: str, grammar: Grammar, profile: Path) -> None:
+        self.code, self.grammar, self.profile = code, grammar, read_profile(profile)
+        self.credit = self.profile.credit
+        """The wordnet's name, makers and licence, for the data card."""
+        self._listed = {word: domain for domain, field in self.profile.domains.items() for word in field.words.split()}
+        self._vote = cache(self._word_domain)
 
-    @abstractmethod
-    def starter_text(self) -> str: ...
+    @cached_property
+    def senses(self) -> Senses:
+        return Senses(read_synsets(packaged_wordnet(self.profile.wordnet)), load_language(self.code), self.profile)
 
-    @abstractmethod
+    def starter_terms(self) -> list[str]:
+        """The wordnet's legal and financial terms, their narrower terms, and the words built on them."""
+        senses, synsets = self.senses, self.senses.synsets
+        places = {place for place, domain in senses.domains.items() if domain in SPECIALITIES}
+        places |= {hyponym for place in places for hyponym in senses.hyponyms.get(place, ())}
+        terms = set()
+        for place in places:
+            own = tuple(term for term in synsets[place].terms if senses.meaning(senses.key(term)) == place)
+            derived = (synsets[other] for other in synsets[place].derived if synsets[other].pos in "na")
+            terms.update(own, (term for synset in derived for term in synset.terms if term.startswith(own)))
+        return sorted(terms)
+
+    def starter_text(self) -> str:
+        """The wordnet's definitions and examples, one a line."""
+        return "".join(f"{synset.text}\n" for synset in self.senses.synsets)
+
     def wordnet_pairs(self) -> Iterator[tuple[str, str, Relation]]:
-        """The wordnet's synonym and antonym pairs, in natural spelling."""
+        """The wordnet's synonym and antonym pairs, in natural spelling, each both ways round."""
+        return read_wordnet_pairs(packaged_wordnet(self.profile.wordnet))
 
-    @abstractmethod
     def relations(self, key1: str, key2: str) -> set[Relation]:
         """What the wordnet says of a pair. A wordnet is incomplete, so an empty set proves nothing."""
+        return self.senses.relations(key1, key2)
 
-    @abstractmethod
-    def domain(self, key: str) -> Domain: ...
+    def domain(self, key: str) -> Domain:
+        """The domain of the term's likeliest sense, or else the one that its words vote for."""
+        if domain := self._listed.get(key) or self._filed(key):
+            return domain
+        votes: dict[Domain, float] = {}
+        words = key.split()
+        for position, word in enumerate(words, start=1):
+            if vote := self._vote(word):
+                domain, weight = vote
+                votes[domain] = votes.get(domain, 0) + weight * (HEAD_WEIGHT if position == len(words) else 1)
+        return max(votes, key=votes.__getitem__, default="general")
+
+    def _word_domain(self, word: str) -> tuple[Domain, float] | None:
+        stems = [stem for stem, _ in self.grammar.analyses(word)]
+        if domain := next(filter(None, map(self._listed.get, stems)), None):
+            return domain, LISTED_WEIGHT
+        domain = self._filed(next((stem for stem in stems if stem in self.senses), word))
+        return (domain, 1) if domain else None
+
+    def _filed(self, key: str) -> Domain | None:
+        place = self.senses.meaning(key)
+        return None if place is None else self.senses.domains.get(place)

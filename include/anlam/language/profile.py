@@ -1,0 +1,29 @@
+"""What a language's `meanings.toml` says: how to read its wordnet, and the word lists of its rules."""
+
+import tomllib
+from pathlib import Path
+
+import msgspec
+
+from anlam.records import Domain
+
+
+class Field(msgspec.Struct, forbid_unknown_fields=True):
+    """What marks a domain."""
+
+    synsets: list[str]  # topics, and roots whose hyponyms all belong
+    words: str  # telling words, separated by spaces
+
+
+class Profile(msgspec.Struct, forbid_unknown_fields=True):
+    credit: str
+    wordnet: str  # a file of the NlpToolkit-WordNet package
+    ranked_senses: bool  # whether a term's sense 1 is its commonest
+    kinds: str  # nouns whose compounds name kinds of one thing, separated by spaces
+    synonyms: list[list[str]]  # words that legal usage exchanges within a term
+    antonyms: list[tuple[str, str]]
+    domains: dict[Domain, Field]
+
+
+def read_profile(path: Path) -> Profile:
+    return msgspec.convert(tomllib.loads(path.read_text(encoding="utf-8")), Profile)
