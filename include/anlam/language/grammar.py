@@ -7,6 +7,9 @@ from collections.abc import Iterator
 class Grammar(ABC):
     """Its methods guess freely: a form counts only if the lexicon or the wordnet has it."""
 
+    head_endings: tuple[str, ...] = ("",)
+    """The endings that a compound's head has in a dictionary."""
+
     @abstractmethod
     def analyses(self, word: str) -> Iterator[tuple[str, str]]:
         """Each stem that the word may be a form of, and a name for its ending. First the word itself, with ""."""

@@ -57,6 +57,8 @@ SPELLINGS = _spellings()
 
 
 class TurkishGrammar(Grammar):
+    head_endings = ("", "possessive")
+
     def analyses(self, word: str) -> Iterator[tuple[str, str]]:
         yield word, ""
         for cut in range(len(word) - 1, 1, -1):

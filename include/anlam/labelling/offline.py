@@ -1,0 +1,80 @@
+"""The offline labeller: wordnet look-up and rules of term formation. It abstains when unsure."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from os.path import commonprefix
+from typing import NamedTuple
+
+import polars as pl
+
+from anlam.language.base import Language
+from anlam.language.formation import Formation, skeleton
+from anlam.language.knowledge import Knowledge
+from anlam.language.lookup import Lookup
+from anlam.records import Relation
+
+
+class Claim(NamedTuple):
+    key: str
+    other: str
+    relation: Relation
+    evidence: str
+
+
+def label_terms(language: Language, knowledge: Knowledge, lexicon: pl.DataFrame, keys: Sequence[str]) -> pl.DataFrame:
+    """The relations of `keys`, a shard of the lexicon, as the columns key, other, relation and evidence.
+
+    A key's rows do not depend on its shard, so a pair of lexicon terms comes once from each of them, with one label.
+    """
+    settled = list(_settle(claims(knowledge, lexicon, keys)))
+    copies = _copies(language, settled)
+    spellings = dict(
+        lexicon.filter(pl.col("key").is_in([claim.other for claim in settled])).select("key", "term").rows()
+    )
+    rows = [
+        claim._replace(other=spellings.get(claim.other) or knowledge.senses.spelling(claim.other))
+        for claim in settled
+        if claim not in copies
+    ]
+    return pl.DataFrame(rows, schema=dict.fromkeys(Claim._fields, pl.String), orient="row").sort("key", "other")
+
+
+def claims(knowledge: Knowledge, lexicon: pl.DataFrame, keys: Sequence[str]) -> Iterator[Claim]:
+    """What each source says, the surest first, with conflicts left in."""
+    asked, known = set(keys), set(lexicon["key"].to_list())
+    lookup = Lookup(knowledge, known)
+    formation = Formation(knowledge, lambda key: key in known or key in knowledge.senses)
+    yield from (claim for claim in _abbreviations(lexicon, known) if claim.key in asked)
+    for key in keys:
+        yield from (Claim(key, other, "antonym", f"rule:{rule}") for other, rule in formation.negated(key))
+        yield from (Claim(key, other, relation, f"rule:{relation}-swap") for other, relation in formation.swapped(key))
+        yield from (Claim(key, other, relation, "wordnet") for other, relation in lookup.related(key))
+    clusters = lexicon.filter(pl.col("key").is_in(list(keys)).any().over("cluster")).group_by("cluster").agg("key")
+    for cluster in clusters["key"].to_list():
+        pairs = formation.same_head(cluster)
+        yield from (Claim(key, other, "co-hyponym", "rule:same-head") for key, other in pairs if key in asked)
+
+
+def _abbreviations(lexicon: pl.DataFrame, known: set[str]) -> Iterator[Claim]:
+    for key, expansion in lexicon.filter(pl.col("expansion") != "").select("key", "expansion").rows():
+        if expansion in known:
+            yield Claim(key, expansion, "synonym", "rule:abbreviation")
+            yield Claim(expansion, key, "synonym", "rule:abbreviation")
+
+
+def _settle(claims: Iterable[Claim]) -> Iterator[Claim]:
+    """One claim a pair. A co-hyponym gives way to the closer relations, and those two cancel each other."""
+    pairs: dict[tuple[str, str], dict[Relation, Claim]] = defaultdict(dict)
+    for claim in claims:
+        pairs[claim.key, claim.other].setdefault(claim.relation, claim)
+    for said in pairs.values():
+        if not ("synonym" in said and "antonym" in said):
+            yield said.get("synonym") or said.get("antonym") or said["co-hyponym"]
+
+
+def _copies(language: Language, claims: list[Claim]) -> set[Claim]:
+    """The claims whose two terms are one, spelt or inflected in two ways."""
+    alike = [claim for claim in claims if claim.relation == "synonym" and len(commonprefix(claim[:2])) > 1]
+    entries = language.fold({key for claim in alike for key in claim[:2]})
+    inflected = {claim for claim in alike if entries.get(claim.key, claim.key) == entries.get(claim.other, claim.other)}
+    return inflected | {claim for claim in claims if skeleton(claim.key) == skeleton(claim.other)}
