@@ -28,7 +28,7 @@ def filter_dictionary(entries: pl.DataFrame, language: Language) -> tuple[pl.Dat
 def _keyed(entries: pl.DataFrame, language: Language) -> pl.DataFrame:
     words = pl.concat([entries["headword"], entries["candidate"]]).unique().to_list()
     keys = [language.key(word) for word in words]
-    faults = [language.fault(key) if word else "no candidate" for word, key in zip(words, keys, strict=True)]
+    faults = [language.fault(key) for key in keys]
 
     def looked_up(column: str, values: list[str] | list[str | None]) -> pl.Expr:
         return pl.col(column).replace_strict(pl.Series(words, dtype=pl.String), pl.Series(values, dtype=pl.String))
@@ -36,7 +36,10 @@ def _keyed(entries: pl.DataFrame, language: Language) -> pl.DataFrame:
     return entries.with_columns(
         head=looked_up("headword", keys),
         tail=looked_up("candidate", keys),
-        reason=pl.coalesce(looked_up("headword", faults), looked_up("candidate", faults)),
+        reason=pl.coalesce(
+            pl.when(pl.col(column) == "").then(pl.lit(f"no {column}")).otherwise(looked_up(column, faults))
+            for column in ("headword", "candidate")
+        ),
     ).with_columns(key1=pl.min_horizontal("head", "tail"), key2=pl.max_horizontal("head", "tail"))
 
 

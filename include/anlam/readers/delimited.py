@@ -3,43 +3,55 @@
 import csv
 import re
 from collections.abc import Callable, Iterable
+from typing import NamedTuple
 
 from anlam.readers.files import Unreadable
 
 Row = list[str]
+HEADER_ROWS = 20
 SAMPLE_LINES = 200
 SEPARATOR_LINE = re.compile(r'"?sep=(.)"?\s*', re.IGNORECASE)
-# A chat's code fence, or a comment.
-NOT_A_ROW = re.compile(r"```\w*\s*|# .*\s*")
+CODE_FENCE = re.compile(r"```\w*\s*")
 
 
-def parse_rows(text: str, separators: str, is_header: Callable[[Row], bool], *, quoted: bool) -> list[Row]:
-    """`quoted` says whether quotes around the cells of a single column are the format's rather than the term's."""
-    lines = [f"{line}\n" for line in text.split("\n") if not NOT_A_ROW.fullmatch(line)]
-    if lines and (declared := SEPARATOR_LINE.fullmatch(lines[0])):
+class Shape(NamedTuple):
+    """The table that a reader is looking for."""
+
+    is_header: Callable[[Row], bool]
+    wide: bool = True
+    """Whether it needs several columns."""
+
+
+def parse_rows(text: str, shape: Shape, *, is_csv: bool) -> list[Row]:
+    is_remark = CODE_FENCE.fullmatch if is_csv else lambda line: line.startswith(("# ", "```"))
+    lines = ["\n" if is_remark(line) else f"{line}\n" for line in text.split("\n")]
+    if declared := SEPARATOR_LINE.fullmatch(lines[0]):
         return _split(lines[1:], declared[1])
-    separator = _separator(lines[:SAMPLE_LINES], separators, is_header)
-    if separator is None and not quoted:
+    separators = "\t;|," if is_csv else "\t:=;|," if shape.wide else "\t"
+    separator = _separator([line for line in lines[:SAMPLE_LINES] if line.strip()], separators, shape)
+    if separator is None and not is_csv:
         return [[line.strip()] for line in lines]
     return _split(lines, separator or "\0")
 
 
-def _separator(sample: list[str], separators: str, is_header: Callable[[Row], bool]) -> str | None:
-    """The one that splits a header; else the first to split most lines. A term may hold a comma, so it may be none."""
+def _separator(sample: list[str], separators: str, shape: Shape) -> str | None:
+    """The one that splits a header, or else the most lines. A term may hold a comma, so a list may have none."""
     tables = {separator: list(_reader(sample, separator)) for separator in separators}
     for separator, rows in tables.items():
-        if any(len(row) > 1 and is_header(row) for row in rows[:20]):
+        if any(len(row) > 1 and shape.is_header(row) for row in rows[:HEADER_ROWS]):
             return separator
     split = {separator: sum(len(row) > 1 for row in rows) for separator, rows in tables.items()}
     best = max(split, key=split.__getitem__)
-    return best if 2 * split[best] > sum(any(map(str.strip, row)) for row in tables[best]) - (split[best] > 1) else None
+    is_list = 2 * split[best] <= len(tables[best]) or (best == "," and shape.is_header(tables[best][0]))
+    return best if shape.wide or not is_list else None
 
 
 def _reader(lines: Iterable[str], separator: str) -> Iterable[Row]:
     try:
         yield from csv.reader(lines, delimiter=separator, skipinitialspace=True)
     except csv.Error:
-        raise Unreadable(f"a cell is longer than the limit of {csv.field_size_limit():,} characters") from None
+        limit = csv.field_size_limit()
+        raise Unreadable(f"a cell runs past the limit of {limit:,} characters: is a quote left open?") from None
 
 
 def _split(lines: list[str], separator: str) -> list[Row]:

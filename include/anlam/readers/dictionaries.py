@@ -7,10 +7,10 @@ from pathlib import Path
 import polars as pl
 
 from anlam.language.base import Language
-from anlam.readers.delimited import Row
+from anlam.readers.delimited import Row, Shape
 from anlam.readers.files import Unreadable, naming, read_text, suffix_of
 from anlam.readers.headers import Headers, load_headers, plain
-from anlam.readers.tables import SEPARATORS, Table, read_tables
+from anlam.readers.tables import Table, read_tables
 from anlam.records import RELATIONS
 
 Entry = tuple[str, str, str]
@@ -39,7 +39,7 @@ def _entries(path: Path, headers: Headers) -> Iterator[Entry]:
 
         yield from read_wordnet_pairs(path)
     else:
-        for table in read_tables(path, headers, lambda row: _is_header(row, headers), f":={SEPARATORS}"):
+        for table in read_tables(path, headers, Shape(lambda row: _is_header(row, headers))):
             yield from _named_entries(table, headers) if table.names else _bare_entries(table, headers)
 
 
@@ -70,13 +70,14 @@ def _is_header(row: Row, headers: Headers) -> bool:
 
 
 def _split(cells: Row) -> list[str]:
-    return [item for cell in cells for item in map(str.strip, LIST_ITEM.findall(cell)) if item]
+    """The ">" is what remains of "headword => candidates"."""
+    return [item for cell in cells for item in map(str.strip, LIST_ITEM.findall(cell.lstrip(">"))) if item]
 
 
 def _bare_entries(table: Table, headers: Headers) -> Iterator[Entry]:
     rows = [cells for row in table.rows if (cells := list(filter(None, row)))]
-    first = next((row for row in rows if len(row) > 1), [])
-    if any(headers.role(cell) in {"term", "relation", *CANDIDATE_ROLES} for cell in first):
+    first, second, *_ = map(headers.role, next((row for row in rows if len(row) > 1), ["", ""]))
+    if "term" in (first, second) or second in RELATIONS:  # a header, half understood
         raise _unknown_columns(table)
     for headword, *cells in rows:
         stated = headers.role(cells[-1]) if len(cells) == 2 else None

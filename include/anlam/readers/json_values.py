@@ -5,17 +5,26 @@ from typing import Any
 
 import msgspec
 
+from anlam.readers.delimited import Row, Shape
 from anlam.readers.files import Unreadable
 
 JSON_SUFFIXES = {".json", ".jsonl", ".ndjson"}
+MAX_FIELDS = 200
+# An object in the place of a word. It has no letters, so it is rejected rather than taken for a term.
+NESTED = "{…}"
 
 
 def parse_items(text: str) -> list[Any]:
-    """The lines, or the items of the one list, or those of the one list in an object."""
+    """The lines, or the items of the one list, or the records that one object wraps."""
     values = _parse_values(text)
-    if len(values) != 1:
-        return values
-    return values[0] if isinstance(values[0], list) else values
+    if len(values) == 1 and isinstance(values[0], dict):
+        wrapped = [value for value in values[0].values() if isinstance(value, list) and _are_records(value)]
+        return wrapped[0] if len(wrapped) == 1 else values
+    return values[0] if len(values) == 1 and isinstance(values[0], list) else values
+
+
+def _are_records(items: list[Any]) -> bool:
+    return bool(items) and all(isinstance(item, dict | list) for item in items)
 
 
 def _parse_values(text: str) -> list[Any]:
@@ -29,3 +38,39 @@ def _parse_values(text: str) -> list[Any]:
             raise Unreadable(f"the JSON is cut short or holds a bad value ({error})") from None
         line = text.encode().count(b"\n", 0, int(offset[1])) + 1
         raise Unreadable(f"line {line}: {str(error).replace(offset[0], '')}") from None
+
+
+def json_rows(items: list[Any], shape: Shape) -> tuple[Row, list[Row]]:
+    """The header, if there is one, and the rows."""
+    if len(items) == 1 and isinstance(items[0], dict):
+        items = _unwrapped(items[0], shape)
+    if items and all(isinstance(item, dict) for item in items):
+        names = list(dict.fromkeys(name for item in items for name in item))
+        if len(names) > MAX_FIELDS:
+            raise Unreadable(f"its objects have more than the limit of {MAX_FIELDS} different fields")
+        return names, [[_cell(item.get(name)) for name in names] for item in items]
+    if any(isinstance(item, dict) for item in items):
+        raise Unreadable("the JSON mixes objects with other values: make every item alike")
+    rows = [list(map(_cell, item)) if isinstance(item, list) else [_cell(item)] for item in items]
+    return (rows[0], rows[1:]) if rows and isinstance(items[0], list) and shape.is_header(rows[0]) else ([], rows)
+
+
+def _unwrapped(whole: dict[str, Any], shape: Shape) -> list[Any]:
+    """An object holds the terms under some name, or is one record, or maps each headword to its candidates."""
+    lists = {name: value for name, value in whole.items() if isinstance(value, list)}
+    if named := [value for name, value in lists.items() if shape.is_header([name])]:
+        return named[0]
+    if len(whole) <= MAX_FIELDS and shape.is_header(list(whole)):
+        return [whole]
+    if len(lists) == 1 and not shape.wide:
+        return lists.popitem()[1]
+    return [[name, value] for name, value in whole.items()]
+
+
+def _cell(value: Any) -> str:
+    """A list becomes lines in one cell, as in a spreadsheet."""
+    if isinstance(value, list):
+        return "\n".join(_cell(item) for item in value)
+    if isinstance(value, dict):
+        return NESTED
+    return "" if value is None else str(value).strip()

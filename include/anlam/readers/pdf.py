@@ -9,8 +9,8 @@ from anlam.readers.files import MAX_BYTES, Unreadable
 MAX_PAGES = 20_000
 # PDFium joins a word that is hyphenated over two lines, and leaves this in the hyphen's place.
 LINE_END_HYPHEN = "\ufffe"
-PAGE_NUMBER = re.compile(r"\A\d{1,5}\n|\n\d{1,5}\Z")
-BROKEN_WORD = re.compile(r"-(?<=[^\W\d]-)\f(?=[^\W\d])")
+PAGE_NUMBER = re.compile(rf"\A\d{{1,5}}\n|(?:\n|(?<={LINE_END_HYPHEN}))\d{{1,5}}\Z")
+BROKEN_WORD = re.compile(rf"(?<=[^\W\d])[-{LINE_END_HYPHEN}]\f(?=[^\W\d])")
 
 
 def pdf_text(content: bytes) -> str:

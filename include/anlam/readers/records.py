@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from anlam.readers.delimited import Row
+from anlam.readers.delimited import Row, Shape
 from anlam.readers.files import MAX_BYTES, Unreadable, naming, read_bytes, read_text, suffix_of
 from anlam.readers.headers import load_headers, plain
-from anlam.readers.json_values import JSON_SUFFIXES, parse_items
-from anlam.readers.tables import read_tables
+from anlam.readers.json_values import parse_items
+from anlam.readers.tables import DELIMITED, WORKBOOKS, read_tables
 
 MAX_RECORD_BYTES = 4 * MAX_BYTES
 
@@ -29,9 +29,9 @@ def _records(path: Path, required: Sequence[str]) -> list[Any]:
     suffix = suffix_of(path)
     if suffix == ".parquet":
         return _parquet_records(read_bytes(path, MAX_RECORD_BYTES))
-    if suffix in JSON_SUFFIXES or not suffix:  # a pipe has no suffix
-        return parse_items(read_text(path, MAX_RECORD_BYTES))
-    return _table_records(path, required)
+    if suffix in {*WORKBOOKS, *DELIMITED}:
+        return _table_records(path, required)
+    return parse_items(read_text(path, MAX_RECORD_BYTES))
 
 
 def _parquet_records(content: bytes) -> list[dict[str, Any]]:
@@ -50,7 +50,7 @@ def _table_records(path: Path, required: Sequence[str]) -> list[dict[str, Any]]:
         return not fields.keys().isdisjoint(map(plain, row))
 
     records = []
-    for table in read_tables(path, load_headers(), is_header):
+    for table in read_tables(path, load_headers(), Shape(is_header)):
         if not fields.keys() <= set(map(plain, table.names)):
             raise Unreadable(f"needs the columns {', '.join(required)}; it has {table.show_columns() or 'none'}")
         columns = {fields.get(plain(name), name): table.column(at) for at, name in enumerate(table.names) if name}

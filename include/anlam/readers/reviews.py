@@ -5,7 +5,7 @@ from pathlib import Path
 import polars as pl
 
 from anlam.language.base import Language
-from anlam.readers.delimited import Row
+from anlam.readers.delimited import Row, Shape
 from anlam.readers.files import Unreadable, naming
 from anlam.readers.headers import Headers, load_headers, plain
 from anlam.readers.tables import Table, read_tables
@@ -19,7 +19,7 @@ def read_review(path: Path, language: Language) -> pl.DataFrame:
     """The rows that have a decision, in order."""
     headers = load_headers(language.code)
     with naming(path):
-        tables = read_tables(path, headers, lambda row: _columns(row, headers) is not None)
+        tables = read_tables(path, headers, Shape(lambda row: _columns(row, headers) is not None))
         decisions = [decision for table in tables for decision in _decisions(table, headers)]
     return pl.DataFrame(decisions, schema=SCHEMA, orient="row")
 

@@ -4,7 +4,7 @@ import re
 from io import BytesIO
 from zipfile import ZipFile
 
-from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from anlam.readers.files import Unreadable, open_office
 
@@ -19,12 +19,16 @@ def read_sheets(content: bytes, suffix: str) -> dict[str, list[list[str]]]:
     try:
         workbook = CalamineWorkbook.from_filelike(BytesIO(content))
         return {
-            sheet.name: [list(map(_as_text, row)) for row in workbook.get_sheet_by_name(sheet.name).to_python(False)]
+            sheet.name: _rows(workbook.get_sheet_by_name(sheet.name, load_merged_cells=False))
             for sheet in workbook.sheets_metadata
             if sheet.visible == SheetVisibleEnum.Visible and sheet.typ == SheetTypeEnum.WorkSheet
         }
     except CalamineError as error:
         raise Unreadable(f"is not a workbook that can be opened ({error})") from None
+
+
+def _rows(sheet: CalamineSheet) -> list[list[str]]:
+    return [list(map(_as_text, row)) for row in sheet.to_python(skip_empty_area=False)]
 
 
 def _as_text(cell: object) -> str:

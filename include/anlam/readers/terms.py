@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from anlam.language.base import Language
-from anlam.readers.delimited import Row
+from anlam.readers.delimited import Row, Shape
 from anlam.readers.dictionaries import is_mythes, read_mythes
 from anlam.readers.files import Unreadable, naming
 from anlam.readers.headers import Headers, load_headers, plain
@@ -22,7 +22,7 @@ def read_terms(path: Path, language: Language, column: str | None = None) -> lis
     with naming(path):
         if is_mythes(path):
             return list(dict.fromkeys(headword for headword, _, _ in read_mythes(path)))
-        tables = read_tables(path, headers, is_header)
+        tables = read_tables(path, headers, Shape(is_header, wide=False))
         terms = [term for table in tables for term in table.column(_term_column(table, headers, column)) if term]
         if not terms:
             raise Unreadable("holds no terms")

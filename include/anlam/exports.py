@@ -1,0 +1,63 @@
+"""The corpus in the formats that other tools read."""
+
+from collections.abc import Callable
+from typing import IO
+
+import polars as pl
+
+from anlam.records import RECORD_FIELDS
+
+Sink = IO[bytes]
+
+
+def _records(corpus: pl.LazyFrame) -> pl.LazyFrame:
+    return corpus.select(*RECORD_FIELDS, pl.exclude(RECORD_FIELDS))
+
+
+def _jsonl(corpus: pl.LazyFrame, sink: Sink) -> None:
+    _write_json_lines(_records(corpus), sink)
+
+
+def _parquet(corpus: pl.LazyFrame, sink: Sink) -> None:
+    _records(corpus).collect().write_parquet(sink)
+
+
+def _sentence_pairs(corpus: pl.LazyFrame, sink: Sink) -> None:
+    _write_json_lines(corpus.select(sentence1="term1", sentence2="term2", label="relation"), sink)
+
+
+def _contrastive(corpus: pl.LazyFrame, sink: Sink) -> None:
+    """Co-hyponyms are not among the negatives: the paper found that they make an embedder worse."""
+    pairs = corpus.filter(pl.col("relation") != "co-hyponym")
+    links = pl.concat(pairs.select("relation", query=a, other=b) for a, b in [("term1", "term2"), ("term2", "term1")])
+    grouped = (
+        links.sort("query", "other")
+        .group_by("query", maintain_order=True)
+        .agg(
+            positives=pl.col("other").filter(pl.col("relation") == "synonym"),
+            hard_negatives=pl.col("other").filter(pl.col("relation") == "antonym"),
+        )
+    )
+    _write_json_lines(grouped.filter(pl.col("positives").list.len() > 0), sink)
+
+
+def _solr(corpus: pl.LazyFrame, sink: Sink) -> None:
+    """One pair a line. A longer line would make synonyms of a word's different senses."""
+    escaped = pl.col("term1", "term2").str.replace_all(r"[\\,=>#]", r"\$0")
+    lines = corpus.filter(pl.col("relation") == "synonym").select(pl.concat_str(escaped, separator=", "))
+    sink.write(lines.collect().write_csv(include_header=False, quote_style="never").encode())
+
+
+def _write_json_lines(rows: pl.LazyFrame, sink: Sink) -> None:
+    # Through Python's own write, so that a closed pipe or a full disk is the usual OSError.
+    for batch in rows.collect().iter_slices(50_000):
+        sink.write(batch.write_ndjson().encode())
+
+
+WRITERS: dict[str, Callable[[pl.LazyFrame, Sink], None]] = {
+    "jsonl": _jsonl,
+    "sentence-pairs": _sentence_pairs,
+    "contrastive": _contrastive,
+    "solr": _solr,
+    "parquet": _parquet,
+}

@@ -1,0 +1,107 @@
+"""Commands that show what the pipeline would read from a user's files."""
+
+import logging
+import sys
+from argparse import Namespace
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from anlam.errors import AnlamError
+from anlam.language import load_knowledge, load_language
+from anlam_cli.arguments import Commands, add_command
+
+if TYPE_CHECKING:
+    from anlam.language.base import Language
+    from anlam.settings import Settings
+
+log = logging.getLogger("anlam")
+
+
+def register(commands: Commands) -> None:
+    parser = add_command(commands, terms)
+    parser.add_argument("files", nargs="+", type=Path, metavar="FILE", help="a term list, or a folder of them")
+    parser.add_argument("--column", help="the header or position of the column with the terms")
+    parser.add_argument("--fold", action="store_true", help="fold inflected forms into their entry, as a run does")
+    parser = add_command(commands, extract)
+    parser.add_argument("files", nargs="+", type=Path, metavar="DOCUMENT", help="a document, or a folder of them")
+    parser = add_command(commands, dictionary)
+    parser.add_argument("files", nargs="+", type=Path, metavar="FILE", help="a dictionary, or a folder of them")
+    parser.add_argument("--rejects", action="store_true", help="list each rejected entry, not only their counts")
+
+
+def terms(arguments: Namespace) -> None:
+    """Print the distinct terms in term lists, as keys."""
+    from anlam.readers.files import list_files
+    from anlam.readers.terms import read_terms
+
+    settings, language = _configured(arguments)
+    column = arguments.column or settings.inputs.term_column
+    entries = dict.fromkeys(raw for path in list_files(arguments.files) for raw in read_terms(path, language, column))
+    keys = list(_keys(entries, language))
+    folded = language.fold(set(keys)) if arguments.fold else {}
+    _print_distinct(folded.get(key, key) for key in keys)
+
+
+def extract(arguments: Namespace) -> None:
+    """Print the terms that offline extraction finds in documents, as keys."""
+    from anlam.readers.files import list_files
+
+    _, language = _configured(arguments)
+    _print_distinct(language.key(found.term) for found in language.extract(_readable(list_files(arguments.files))))
+
+
+def dictionary(arguments: Namespace) -> None:
+    """Print the pairs that pass the dictionary filter, as corpus records."""
+    import polars as pl
+
+    from anlam.dictionary import filter_dictionary
+    from anlam.readers.dictionaries import read_dictionary
+    from anlam.readers.files import list_files
+    from anlam.records import RECORD_FIELDS
+
+    _, language = _configured(arguments)
+    entries = pl.concat(read_dictionary(path, language) for path in list_files(arguments.files))
+    pairs, rejects = filter_dictionary(entries, language)
+    domain = load_knowledge(language.code).domain
+    domains = pl.Series([domain(key) for key in pairs["key1"]], dtype=pl.String)
+    sys.stdout.write(pairs.with_columns(source=pl.lit("dict"), domain=domains).select(RECORD_FIELDS).write_ndjson())
+    for item, reason in rejects.iter_rows() if arguments.rejects else ():
+        log.info("rejected %r: %s", item, reason)
+    for reason, count in rejects["reason"].sort().value_counts(sort=True).iter_rows():
+        log.info("rejected %s of %s entries: %s", f"{count:,}", f"{len(entries):,}", reason)
+
+
+def _configured(arguments: Namespace) -> tuple["Settings", "Language"]:
+    from anlam.settings import load_settings
+
+    settings = load_settings(arguments.config)
+    return settings, load_language(settings.language)
+
+
+def _keys(entries: Iterable[str], language: "Language") -> Iterator[str]:
+    for raw in entries:
+        if fault := language.fault(key := language.key(raw)):
+            log.warning("rejected %r: %s", raw[:80], fault)
+        else:
+            yield key
+
+
+def _readable(paths: list[Path]) -> Iterator[str]:
+    from anlam.readers.documents import read_document
+
+    skipped = 0
+    for path in paths:
+        try:
+            yield read_document(path)
+        except AnlamError as mistake:
+            if len(paths) == 1:
+                raise
+            log.warning("skipped %s", mistake)
+            skipped += 1
+    if skipped == len(paths):
+        raise AnlamError(f"none of the {len(paths)} documents could be read")
+
+
+def _print_distinct(keys: Iterable[str]) -> None:
+    sys.stdout.write("".join(f"{key}\n" for key in dict.fromkeys(keys)))
