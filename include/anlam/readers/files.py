@@ -84,7 +84,7 @@ def _too_large(limit: int) -> Unreadable:
 
 def read_text(path: Path, limit: int = MAX_BYTES) -> str:
     # Validity alone decides. Judged by how natural the text looks, short lists are refused or misread.
-    text = from_bytes(
+    match = from_bytes(
         read_bytes(path, limit),
         cp_isolation=["utf_8", "utf_16", "cp1254"],
         preemptive_behaviour=False,
@@ -92,13 +92,10 @@ def read_text(path: Path, limit: int = MAX_BYTES) -> str:
         chunk_size=1,
         threshold=float("inf"),
     ).best()
-    if text is None or "\0" in str(text):
+    # Binary formats start with many NULs; a database export pads the odd cell with one.
+    if match is None or (text := str(match)).count("\0", 0, 64) > 3:
         raise Unreadable("is not text in UTF-8, UTF-16 or Windows-1254: save it as UTF-8")
-    return _with_plain_line_ends(str(text))
-
-
-def _with_plain_line_ends(text: str) -> str:
-    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+    return text.replace("\0", "").replace("\r\n", "\n").replace("\r", "\n")
 
 
 def open_office(content: bytes) -> ZipFile:

@@ -36,8 +36,9 @@ def _parse_values(text: str) -> list[Any]:
         offset = re.search(r" \(byte (\d+)\)", str(error))
         if not offset:
             raise Unreadable(f"the JSON is cut short or holds a bad value ({error})") from None
-        line = text.encode().count(b"\n", 0, int(offset[1])) + 1
-        raise Unreadable(f"line {line}: {str(error).replace(offset[0], '')}") from None
+        content, at = text.encode(), int(offset[1])
+        line, near = content.count(b"\n", 0, at) + 1, content[max(at - 20, 0) : at + 20].decode(errors="ignore")
+        raise Unreadable(f"line {line}: {str(error).replace(offset[0], '')}, near {near!r}") from None
 
 
 def json_rows(items: list[Any], shape: Shape) -> tuple[Row, list[Row]]:

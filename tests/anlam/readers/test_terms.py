@@ -45,6 +45,7 @@ def test_every_encoding_gives_the_same_terms(read, name, encoding):
         ("a.csv", "sep=;\nterim;not\nalıcı;a,b,c\nsözleşme;a,b,c\niş kanunu;a,b,c\n"),
         ("a.csv", "Terimler\nNo,Terim\n1,alıcı\n2,sözleşme\n3,iş kanunu\n"),
         ("a.csv", "#,Terim\n1,alıcı\n2,sözleşme\n3,iş kanunu\n"),
+        ("a.csv", "alıcı\0\nsözleşme\niş kanunu\n"),
         ("a.csv", "alıcı;;\nsözleşme;;\niş kanunu;;\n"),
         ("a.csv", "Kavram,Terim\nx,alıcı\ny,sözleşme\nz,iş kanunu\n"),
         ("a.csv", "terim,sayı\nalıcı,1\nsözleşme,2\niş kanunu,3\nToplam,6\n"),
