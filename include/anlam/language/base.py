@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from os.path import commonprefix
 from typing import Literal, NamedTuple
 
 
@@ -26,6 +27,9 @@ class Language(ABC):
     @abstractmethod
     def lower(self, text: str) -> str: ...
 
+    def upper(self, text: str) -> str:
+        return text.upper()
+
     @abstractmethod
     def tidy(self, raw: str) -> str:
         """The term without the debris of typing and tokenising, in its own letter case."""
@@ -41,6 +45,16 @@ class Language(ABC):
     @abstractmethod
     def natural_spelling(self, spellings: Sequence[str]) -> str:
         """How the corpus shows a key, given every tidy spelling that it was seen in."""
+
+    def entry_spelling(self, entry: str, spellings: Sequence[str]) -> str:
+        """How the corpus shows an entry of `fold`, given the tidy spellings of its forms and of itself."""
+        return self.natural_spelling([self._respell(entry, spelling) for spelling in spellings] or [entry])
+
+    def _respell(self, entry: str, spelling: str) -> str:
+        """The entry with the capitals of one of its forms, as far as the two agree."""
+        shared = len(commonprefix([entry, self.lower(spelling)]))
+        respelt = self.upper(entry) if spelling.isupper() else spelling[:shared] + entry[shared:]
+        return respelt if self.lower(respelt) == entry else entry
 
     @abstractmethod
     def fold(self, keys: Collection[str]) -> dict[str, str]:
