@@ -1,61 +1,60 @@
-"""Chooses how the corpus shows a term that was typed in several ways."""
+"""Chooses how the corpus shows a term that was typed in several ways. Lists capitalise anything, so words decide."""
 
 import re
-from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass
-from typing import Literal
+from collections.abc import Collection, Sequence
+from typing import TYPE_CHECKING
+from unicodedata import normalize
 
-WordType = Literal["common", "name", "abbreviation", "unknown"]
-_PIECES = re.compile(r"(\W+)")
+if TYPE_CHECKING:
+    from anlam.language.rules import RuleLanguage
+
+_WORD = re.compile(r"\w+")
+_VOWEL = re.compile("[AEIOUY]")
+_LONGEST_ACRONYM = 7
 
 
-@dataclass(frozen=True)
-class Casing:
-    lower: Callable[[str], str]
-    upper: Callable[[str], str]
-    word_type: Callable[[str], WordType]
-    words: dict[str, frozenset[str]]  # minor_words, name_heads and likely_name_heads
+def natural_spelling(spellings: Sequence[str], language: "RuleLanguage") -> str:
+    key, seen = language.lower(spellings[0]), set(spellings)
+    if seen == {key}:
+        return key
+    is_name = _is_name(key, seen, language)
+    aligned = [spelling for spelling in seen if len(spelling) == len(key)]
 
-    def natural_spelling(self, spellings: Sequence[str]) -> str:
-        key = self.lower(spellings[0])
-        seen = sorted({*spellings})
-        if seen == [key]:
-            return key
-        pieces = _PIECES.split(key)
-        typed = [split for split in map(_PIECES.split, seen) if len(split) == len(pieces)]
-        capitalise = self._is_name(key, seen, pieces[::2])
-        for place in range(0, len(pieces), 2):
-            before, after = pieces[place - 1] if place else "", "".join(pieces[place + 1 : place + 2])
-            if before not in ("'", "-") or any(split[place].isupper() for split in typed) or capitalise:
-                variants = {split[place] for split in typed}
-                may_rise = before != "'" and (place == 0 or pieces[place] not in self.words["minor_words"])
-                if may_rise:
-                    pieces[place] = self._spell(pieces[place], variants, capitalise, after == "'")
-        natural = "".join(pieces)
-        return natural if self.lower(natural) == key else key
-
-    def _is_name(self, key: str, seen: Collection[str], words: list[str]) -> bool:
-        if not any(spelling.rpartition(" ")[2][:1].isupper() for spelling in seen):
-            return False
-        head = key.rpartition(" ")[2] if " " in key else ""
-        if head in self.words["name_heads"] or key in self.words["name_heads"] and " " in key:
-            return True
-        types = [self.word_type(word) for word in words if word.isalpha()]
-        opens_with_name = len(types) > 2 and types[0] == "name"
-        return key not in seen and (head in self.words["likely_name_heads"] or opens_with_name or "common" not in types)
-
-    def _spell(self, word: str, variants: set[str], in_name: bool, before_apostrophe: bool) -> str:
-        if variants <= {word} or not word[:1].isalpha():
+    def spell(match: re.Match[str]) -> str:
+        word, (start, end) = match[0], match.span()
+        variants = {spelling[start:end] for spelling in aligned}
+        is_suffix = key.endswith("'", 0, start) or (key.endswith("-", 0, start) and len(word) == 1 and end < len(key))
+        if variants <= {word} or is_suffix or (start > 0 and word in language.words["minor_words"]):
             return word
-        kind = self.word_type(word)
-        if mixed := [each for each in variants if not each.isupper() and each[1:] != word[1:]]:  # kW, iPhone
-            return min(mixed)
-        shouted = {each for each in variants if each.isupper()}
-        if kind == "abbreviation" and (shouted or len(word) > 2):
-            return self.upper(word)
-        if shouted and (
-            kind == "unknown" and len(word) <= 7 or shouted == variants and len(word) <= 2 and kind != "common"
-        ):
-            return min(shouted)
-        is_capital = in_name or kind == "name" or (before_apostrophe and kind != "common")
-        return self.upper(word[0]) + word[1:] if is_capital else word
+        return _spell(word, variants, is_name, language)
+
+    natural = _WORD.sub(spell, key)
+    return natural if language.lower(natural) == key else key
+
+
+def _is_name(key: str, seen: Collection[str], language: "RuleLanguage") -> bool:
+    words = key.split(" ")
+    if not any(spelling.rpartition(" ")[2][:1].isupper() for spelling in seen):
+        return False
+    if len(words) > 1 and words[-1] in language.words["name_heads"]:
+        return True
+    if key in seen:
+        return False
+    if len(words) > 1 and words[-1] in language.words["likely_name_heads"]:
+        return True
+    types = [language.word_type(word) for word in _WORD.findall(key)]
+    is_foreign = 2 * types.count("common") < len(types)
+    return is_foreign or types[-1:] == ["name"] or (len(types) > 2 and types[0] == "name")
+
+
+def _spell(word: str, variants: set[str], in_name: bool, language: "RuleLanguage") -> str:
+    kind = language.word_type(word)
+    if mixed := [each for each in variants if not each.isupper() and each[1:] != word[1:]]:  # kWh, YKr
+        return min(mixed)
+    if len(word) > 1 and word.isalpha() and not _VOWEL.search(normalize("NFD", language.upper(word))):  # Kdv
+        return language.upper(word)
+    is_short = len(word) <= _LONGEST_ACRONYM
+    is_acronym = kind == "abbreviation" or (kind == "unknown" and is_short) or (len(word) == 1 and word not in variants)
+    if is_acronym and any(map(str.isupper, variants)):
+        return language.upper(word)
+    return language.upper(word[0]) + word[1:] if in_name or kind == "name" else word

@@ -1,88 +1,78 @@
 """Counts noun phrases by the shape of their words' tags, a column at a time."""
 
 import math
-from collections.abc import Callable
-from dataclasses import dataclass, field
-from typing import NamedTuple
 
 import polars as pl
+
+from anlam.language.rules import RuleLanguage
 
 MAX_WORDS = 4
 MIN_USES = 3
 _MAX_BOUND_SHARE = 0.6
-_TOKEN = r"[\p{L}\p{N}]+(?:['-][\p{L}\p{N}]+)*|\S|\n\s*\n"
-_RISING_CASE = r"\b\p{Ll}\S* \p{Lu}"  # a line that runs into a heading or a table's next cell
+_TOKEN = r"[\p{L}\p{N}]+(?:['-][\p{L}\p{N}]+)*|\S|\n[^\S\n]*\n"
+_VOCABULARY = pl.Schema({"typed": pl.String, "key": pl.String, "tag": pl.String, "capital": pl.Boolean})
 
 
-class PhraseGrammar(NamedTuple):
-    lower: Callable[[str], str]
-    tag: Callable[[str], str]  # one letter for a word in lower case
-    modifiers: str  # the tags that may stand before a phrase's last word
-    heads: str  # the tags that may end a phrase
-    binders: str  # the tags of a word that may continue a phrase leftwards
-    shape: str  # a regex over the phrase's tags, `|`, and the next word's tag
-
-
-@dataclass
 class PhraseCounter:
-    grammar: PhraseGrammar
-    _tags: dict[str, tuple[str, str]] = field(default_factory=dict)
-    _counts: list[pl.DataFrame] = field(default_factory=list)
-    _words: int = 0
+    def __init__(self, language: RuleLanguage) -> None:
+        self._language = language
+        self._vocabulary = pl.DataFrame(schema=_VOCABULARY)
+        self._counts = pl.DataFrame(schema={"typed": pl.String, "key": pl.String, "left": pl.String, "uses": pl.UInt32})
+        self._tokens = 0
 
     def add(self, documents: pl.Series) -> None:
-        words = (documents + " .").str.extract_all(_TOKEN).explode()
-        self._words += len(words)
-        tokens = self._tagged(words)
-        uses = pl.concat(self._uses(tokens, length) for length in range(2, MAX_WORDS + 1))
-        self._counts.append(uses.group_by("typed", "key", "left").len("uses"))
+        tokens = self._tagged((documents + " .").str.extract_all(_TOKEN).explode().to_frame("typed"))
+        self._tokens += len(tokens)
+        uses = pl.concat(_uses(tokens, length, self._language) for length in range(2, MAX_WORDS + 1))
+        self._counts.vstack(uses.group_by("typed", "key", "left").len("uses"), in_place=True)
 
-    def recurring(self, entry: Callable[[str], str]) -> list[tuple[str, str]]:
-        """Each recurring phrase's entry, with the least capitalised way in which a form of it was typed."""
-        if not self._counts:
-            return []
+    def recurring(self) -> list[tuple[str, str]]:
+        """Each recurring phrase's entry, and its commonest form as typed."""
+        uses = pl.col("uses").sum()
         # In a large collection, chance alone repeats a phrase a few times.
-        enough = MIN_USES + int(2 * math.log10(max(1, self._words / 50_000)))
-        # Forms of one phrase differ only after the last word's first letter, so most need no analysis.
-        family = pl.col("key").str.extract(r"^(.* .)")
-        counts = pl.concat(self._counts).filter(pl.col("uses").sum().over(family) >= enough)
-        entries = {key: entry(key) for key in counts["key"].unique()}
-        counts = counts.with_columns(entry=pl.col("key").replace_strict(entries, return_dtype=pl.String))
-        # What nearly always follows one word is a fragment: `değer vergisi`.
-        bound = pl.when(pl.col("left") != "").then(pl.col("uses").sum().over("entry", "left")).otherwise(0)
-        capitals = pl.col("typed").str.count_matches(r"\p{Lu}")
+        enough = MIN_USES + int(2 * math.log10(max(1, self._tokens / 50_000)))
+        # The forms of a phrase agree up to the last word's first letter, which spares most of the analysis.
+        counts = self._counts.filter(uses.over(pl.col("key").str.extract("^(.* .)")) >= enough)
+        entries = {key: self._language.entry(key) for key in counts["key"].unique()}
+        # What mostly follows one and the same word is a fragment: `value added tax` leaves `added tax`.
+        bound = pl.when(pl.col("left").is_not_null()).then(uses.over("entry", "left")).otherwise(0)
         phrases = (
-            counts.with_columns(bound=bound)
-            .sort(capitals, "typed")
+            counts.with_columns(entry=pl.col("key").replace(entries))
+            .with_columns(bound=bound)
+            .sort(uses.over("typed"), "typed", descending=True)
             .group_by("entry")
-            .agg(pl.col("uses").sum(), pl.col("bound").max(), pl.col("typed").first())
+            .agg(uses, pl.col("bound").max(), pl.col("typed").first())
             .filter(pl.col("uses") >= enough, pl.col("bound") < _MAX_BOUND_SHARE * pl.col("uses"))
         )
-        return sorted(phrases.select("entry", "typed").iter_rows())
+        return phrases.select("entry", "typed").rows()
 
-    def _tagged(self, words: pl.Series) -> pl.DataFrame:
-        distinct = words.unique().to_list()
-        for word in distinct:
-            if word not in self._tags:
-                key = self.grammar.lower(word)
-                self._tags[word] = key, "x" if word.isupper() else self.grammar.tag(key)
-        rows = [(word, *self._tags[word]) for word in distinct]
-        vocabulary = pl.DataFrame(rows, schema=dict.fromkeys(["typed", "key", "tag"], pl.String), orient="row")
-        return words.to_frame("typed").join(vocabulary, on="typed", how="left", maintain_order="left")
+    def _tagged(self, tokens: pl.DataFrame) -> pl.DataFrame:
+        rows = []
+        for typed in tokens.unique().join(self._vocabulary, on="typed", how="anti")["typed"]:
+            key = self._language.lower(typed)
+            rows.append((typed, key, "x" if typed.isupper() else self._language.tag(key), typed[0].isupper()))
+        self._vocabulary.vstack(pl.DataFrame(rows, _VOCABULARY, orient="row"), in_place=True)
+        return tokens.join(self._vocabulary, on="typed", how="left", maintain_order="left").rechunk()
 
-    def _uses(self, tokens: pl.DataFrame, length: int) -> pl.DataFrame:
-        def joined(column: str, separator: str) -> pl.Expr:
-            return pl.concat_str([at(column, place) for place in range(length)], separator=separator)
 
-        def at(column: str, place: int) -> pl.Expr:
-            return pl.lit(tokens[column]).gather((pl.col("start") + place) % len(tokens))
+def _uses(tokens: pl.DataFrame, length: int, language: RuleLanguage) -> pl.DataFrame:
+    def at(column: str, place: int) -> pl.Expr:
+        return pl.lit(tokens[column]).gather((pl.col("start") + place) % len(tokens))
 
-        tag, grammar = pl.col("tag"), self.grammar
-        modifies = tokens["tag"].is_in(list(grammar.modifiers))
-        may_start = [pl.lit(modifies).shift(-place) for place in range(length - 1)]
-        may_end = tag.is_in(list(grammar.heads)).shift(1 - length)
-        starts = tokens.select(start=pl.arg_where(pl.all_horizontal(*may_start, may_end)).cast(pl.Int64))
-        starts = starts.filter((joined("tag", "") + "|" + at("tag", length)).str.contains(f"^(?:{grammar.shape})$"))
-        left = pl.when(at("tag", -1).is_in(list(grammar.binders))).then(at("key", -1)).otherwise(pl.lit(""))
-        uses = starts.select(typed=joined("typed", " "), key=joined("key", " "), left=left)
-        return uses.filter(~pl.col("typed").str.contains(_RISING_CASE))
+    def joined(column: str, separator: str) -> pl.Expr:
+        return pl.concat_str([at(column, place) for place in range(length)], separator=separator)
+
+    shapes, last = language.shapes, length - 1
+    modifies, ends = (tokens["tag"].is_in(list(tags)) for tags in (shapes.modifiers, shapes.heads))
+    fits = pl.all_horizontal(*(modifies.shift(-place) for place in range(last)), ends.shift(-last))
+    # A capital after a small letter is a line running into a heading; two capitals in a row are one name.
+    rises = pl.any_horizontal(at("capital", place + 1) & ~at("capital", place) for place in range(last))
+    goes_on = at("capital", last) & at("capital", length) & at("tag", length).is_in([*shapes.modifiers, *shapes.heads])
+    is_bound = at("tag", -1).is_in(list(shapes.binders)) | (at("capital", -1) & at("capital", 0))
+    left = pl.when(at("tag", -1) == "&").then(pl.lit("&")).when(is_bound).then(at("key", -1))
+    return (
+        pl.select(start=pl.arg_where(fits).cast(pl.Int64))
+        .filter((joined("tag", "") + "|" + at("tag", length)).str.contains(f"^(?:{shapes.pattern})$"))
+        .filter(~rises, ~goes_on)
+        .select(typed=joined("typed", " "), key=joined("key", " "), left=left)
+    )

@@ -56,9 +56,13 @@ def _name_before_suffix(word: str) -> str | None:
 
 def _head_reading(modifiers: list[str], head: str) -> Reading | None:
     word = analyse(head)
-    if not word.readings or word.kinds - NAMES:
+    if not word.readings:
         return None
     reading = word.readings[0]
+    if modifiers and word.is_possessed_too and reading.nominative == head and not is_plain_adjective(head):
+        return reading
+    if word.kinds - NAMES:
+        return None
     if word.kinds and not (reading.possessed and reading.kind == "Noun" and len(reading.base) > 5):
         return None  # a name, unless the analyser lists it as part of one: Mahkemesi
     if reading.kind == "Prop" and (reading.nominative != reading.base or len(reading.base) < 7):

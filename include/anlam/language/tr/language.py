@@ -1,74 +1,69 @@
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Iterable
 from functools import cached_property
+from typing import TYPE_CHECKING
+from unicodedata import normalize
 
 from anlam.language import spelling
-from anlam.language.base import Found, Language, Occurrence
-from anlam.language.casing import Casing, WordType
-from anlam.language.matching import find_terms
-from anlam.language.tr import folding, letters, phrases
+from anlam.language.rules import Definition, RuleLanguage, WordType
+from anlam.language.tr import folding, phrases
 from anlam.language.tr.morphology import NAMES, analyse
-from anlam.language.tr.words import WORDS
+from anlam.language.tr.words import WORDS, kenet_terms
+
+if TYPE_CHECKING:
+    import polars as pl
 
 
-def _word_type(word: str) -> WordType:
-    roots = analyse(word).roots
-    if roots - NAMES:
-        return "common"
-    return "abbreviation" if "Abbrv" in analyse(word).kinds else "name" if "Prop" in roots else "unknown"
-
-
-_CASING = Casing(letters.lower, letters.upper, _word_type, WORDS)
-
-
-class Turkish(Language):
+class Turkish(RuleLanguage):
     code = "tr"
     name = "Turkish"
-
-    def lower(self, text: str) -> str:
-        return letters.lower(text)
-
-    def upper(self, text: str) -> str:
-        return letters.upper(text)
-
-    def tidy(self, raw: str) -> str:
-        return spelling.tidy(raw.replace("i\u0307", "i"), letters.CHARACTERS)
-
-    def fault(self, key: str) -> str | None:
-        return spelling.fault(key, WORDS["conjunctions"])
-
-    def natural_spelling(self, spellings: Sequence[str]) -> str:
-        return _CASING.natural_spelling(spellings)
+    words = WORDS
+    shapes = phrases.SHAPES
+    # Turkish letters as they come out of a PDF's private font, or of Windows-1254 read as Western European.
+    characters = spelling.translation(dict(zip("ĐÝýÞþÐðȘș", "İİıŞşĞğŞş", strict=True)))
 
     @cached_property
     def headwords(self) -> frozenset[str]:
         """True terms, however inflected they look."""
-        from anlam.language.headwords import wordnet_headwords
+        return frozenset(map(self.key, kenet_terms()))
 
-        return wordnet_headwords("turkish_wordnet.xml", self.key)
+    def lower(self, text: str) -> str:
+        dotted = normalize("NFC", text).replace("I", "ı").replace("İ", "i")
+        return normalize("NFC", dotted.lower().replace("i\u0307", "i"))
 
-    def fold(self, keys: Collection[str]) -> dict[str, str]:
-        return {key: entry for key in keys if (entry := folding.entry(key, self.headwords)) != key}
+    def upper(self, text: str) -> str:
+        return text.replace("i", "İ").upper()
 
-    def extract(self, documents: Iterable[str]) -> list[Found]:
-        from anlam.language.extraction import Patterns, extract
-        from anlam.language.phrases import PhraseGrammar
-        from anlam.language.tr.definitions import definitions
+    def tidy(self, raw: str) -> str:
+        return super().tidy(raw.replace("i\u0307", "i"))  # İ, lowercased by software that knows no Turkish
 
-        grammar = PhraseGrammar(
-            self.lower, phrases.tag, phrases.MODIFIERS, phrases.HEADS, phrases.BINDERS, phrases.SHAPE
-        )
-        patterns = Patterns(
-            letters.CHARACTERS,
-            definitions,
-            grammar,
-            WORDS["minor_words"],
-            folding.without_case,
-            lambda key: folding.entry(key, self.headwords),
-        )
-        return extract(documents, self, patterns)
+    def word_type(self, word: str) -> WordType:
+        if word in WORDS["names"]:
+            return "name"
+        if word in WORDS["abbreviations"]:
+            return "abbreviation"
+        analysis = analyse(word)
+        if analysis.kinds - NAMES or any(reading.kind != "Prop" for reading in analysis.readings):
+            return "common"
+        if analysis.kinds or analysis.readings:
+            return "abbreviation" if "Abbrv" in analysis.kinds else "name"
+        return "common" if analysis.has_common_root else "unknown"
 
-    def occurrences(self, text: str, keys: Collection[str]) -> Iterator[Occurrence]:
-        return find_terms(text, keys, self.key, folding.head_forms)
+    def tag(self, word: str) -> str:
+        return phrases.tag(word)
+
+    def entry(self, key: str) -> str:
+        return folding.entry(key, self.headwords)
+
+    def without_case(self, key: str) -> str:
+        return key if key in self.headwords else folding.without_case(key)
+
+    def head_forms(self, word: str, in_phrase: bool) -> Iterable[str]:
+        return folding.head_forms(word, in_phrase)
+
+    def definitions(self, documents: "pl.Series") -> Iterable[Definition]:
+        from anlam.language.tr.definitions import definitions  # imports polars
+
+        return definitions(documents, self)
 
 
 LANGUAGE = Turkish()

@@ -54,11 +54,17 @@ class Reading(NamedTuple):
 class Word(NamedTuple):
     kinds: frozenset[str]  # what it can be as it stands, uninflected: Noun, Adj, Prop, Abbrv, With...
     readings: tuple[Reading, ...]  # the likeliest first
-    roots: frozenset[str]  # the parts of speech of the words that it can come from
+    has_common_root: bool  # comes in some way from a word that is no name
 
     @property
     def is_adjective(self) -> bool:
         return not self.kinds.isdisjoint({"Adj", "With", "Without", "Related"})
+
+    @property
+    def is_possessed_too(self) -> bool:
+        """`kurulu` and `borcu` can be adjectives, but at the end of a phrase they seldom are."""
+        is_possessed = any(reading.possessed and reading.kind == "Noun" for reading in self.readings[:1])
+        return is_possessed and self.kinds.isdisjoint({"Noun", "Adv"})
 
 
 @cache
@@ -83,8 +89,7 @@ def analyse(word: str) -> Word:
     readings = _irregular_readings(word) or _readings(word, parses)
     if not readings and not kinds:
         readings = _unlisted_readings(word, parses)
-    roots = {*map(_root_kind, parses), *kinds, *(reading.kind for reading in readings)}
-    return Word(frozenset(kinds), tuple(readings), frozenset(roots))
+    return Word(frozenset(kinds), tuple(readings), bool(readings or {*map(_root_kind, parses)} - NAMES))
 
 
 def _root_kind(parse: Parse) -> str:

@@ -6,23 +6,23 @@
 | j | another adjective | `belirsiz` |
 | b | an adjective or a noun | `ortak` |
 | n | a noun | `vergi` |
-| l | a plural | `borçlar` |
-| c | a noun in a case | `işletmede` |
+| l | a plural that opens compounds | `borçlar` |
+| c | a noun in the plural or in a case | `işletmede` |
 | p | a possessed noun | `vergisi` |
 | q | a possessed noun in a case | `vergisinden` |
-| & | a conjunction or a comma | `ve` |
+| & | a conjunction, a comma or a number | `ve` |
 | v | a noun too vague to end a phrase | `kapsamında` |
 | x | anything else | |
 """
 
+from anlam.language.rules import PhraseShapes
 from anlam.language.tr.folding import is_plain_adjective
 from anlam.language.tr.morphology import NAMES, Word, analyse
 from anlam.language.tr.words import WORDS
 
-MODIFIERS, HEADS, BINDERS = "ajbnlp", "bnlcpq", "ajbnlp&"
-_COMPOUND = r"a?a?[bnl](?:[bn]{0,2}|[bn]?p|a|pa|p[bn])[pq]\|."  # katma değer vergisi, kamu tüzel kişisi
-_QUALIFIED = r"[ajb]a?(?:[lc]\|.|[bn]\|x)|aa?[pq]\|."  # ticari işletmede; a bare noun may belong to what follows
-SHAPE = f"{_COMPOUND}|{_QUALIFIED}"
+_COMPOUND = r"[aj]?a?[bnl](?:[bn]{0,2}|[bn]?p|a|pa|p[bn])[pq]\|."  # katma değer vergisi, kamu tüzel kişisi
+_QUALIFIED = r"[ajb]a?[lc]\|.|[aj]a?[bn]\|x|aa?[pq]\|."  # ticari işletmede; a bare noun may belong to what follows
+SHAPES = PhraseShapes(modifiers="ajbnlp", heads="bnlcpq", binders="ajbnlpv&", pattern=f"{_COMPOUND}|{_QUALIFIED}")
 _NOUNS = {"Noun", "Ness", "Agt", "ActN", "Manner", "Prop"}
 _GRAMMATICAL = {"Conj", "Det", "Num", "Postp", "Pron", "Q"}
 
@@ -34,21 +34,20 @@ def tag(key: str) -> str:
         return "x"
     if is_plain_adjective(key):
         return "a"
+    if key in WORDS["adjectives"]:
+        return "j"
     word = analyse(key)
     if word.kinds & _GRAMMATICAL:
-        return "x"
-    if word.readings and (not word.kinds - NAMES or _is_possessed_too(word)):
+        return "&" if "Num" in word.kinds else "x"
+    if word.readings and (word.kinds <= NAMES or word.is_possessed_too) and key not in WORDS["names"]:
         return _inflected_tag(key, word)
     if key in WORDS["vague_nouns"]:
         return "v"
-    if word.is_adjective:
-        return "b" if "Noun" in word.kinds else "j"
+    if word.is_adjective and word.kinds.isdisjoint({"Noun", "Agt"}):
+        return "j"
+    if key in WORDS["adjectival_nouns"]:
+        return "b"
     return "n" if word.kinds & _NOUNS else "x"
-
-
-def _is_possessed_too(word: Word) -> bool:
-    """`kurulu` and `borcu` can be adjectives, but seldom are."""
-    return word.readings[0].possessed and word.readings[0].kind == "Noun" and word.kinds.isdisjoint({"Noun", "Adv"})
 
 
 def _inflected_tag(key: str, word: Word) -> str:
@@ -59,4 +58,4 @@ def _inflected_tag(key: str, word: Word) -> str:
         return "v"
     if reading.possessed:
         return "p" if reading.nominative == key else "q"
-    return "l" if reading.plural and reading.nominative == key else "c"
+    return "l" if key in WORDS["plural_modifiers"] else "c"

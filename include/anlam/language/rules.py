@@ -1,0 +1,74 @@
+"""A language described by its word lists and a few rules. Spelling, folding, matching and extraction follow from them."""
+
+from abc import abstractmethod
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+from anlam.language import casing, matching, spelling
+from anlam.language.base import Found, Language, Occurrence
+
+if TYPE_CHECKING:
+    import polars as pl
+
+WordType = Literal["common", "name", "abbreviation", "unknown"]
+
+
+class Definition(NamedTuple):
+    term: str
+    expansion: str = ""  # when the term is an abbreviation, and the document only spells it out
+
+
+class PhraseShapes(NamedTuple):
+    """Noun phrases, in the letters of `RuleLanguage.tag`. `x` is never part of one, and `&` joins two."""
+
+    modifiers: str  # may stand before a phrase's last word
+    heads: str  # may end a phrase
+    binders: str  # before a phrase, these suggest that it is part of something longer
+    pattern: str  # a regex over a phrase's tags, then `|`, then the next word's tag
+
+
+class RuleLanguage(Language):
+    words: Mapping[str, frozenset[str]]  # conjunctions, minor_words, name_heads, likely_name_heads, units
+    characters: Mapping[int, str] = spelling.translation({})
+    shapes: PhraseShapes
+
+    @abstractmethod
+    def word_type(self, word: str) -> WordType: ...
+
+    @abstractmethod
+    def tag(self, word: str) -> str: ...
+
+    @abstractmethod
+    def entry(self, key: str) -> str:
+        """The key's base form, whichever other keys there are."""
+
+    @abstractmethod
+    def without_case(self, key: str) -> str:
+        """The key as it would stand outside its sentence. A plural stays plural."""
+
+    @abstractmethod
+    def head_forms(self, word: str, in_phrase: bool) -> Iterable[str]:
+        """What a key could end in, if this word is an inflection of its end; the closest first."""
+
+    @abstractmethod
+    def definitions(self, documents: "pl.Series") -> Iterable[Definition]: ...
+
+    def tidy(self, raw: str) -> str:
+        return spelling.tidy(raw, self.characters)
+
+    def fault(self, key: str) -> str | None:
+        return spelling.fault(key, self.words["conjunctions"])
+
+    def natural_spelling(self, spellings: Sequence[str]) -> str:
+        return casing.natural_spelling(spellings, self)
+
+    def fold(self, keys: Collection[str]) -> dict[str, str]:
+        return {key: entry for key in keys if (entry := self.entry(key)) != key}
+
+    def occurrences(self, text: str, keys: Collection[str]) -> Iterator[Occurrence]:
+        return matching.occurrences(text, keys, self)
+
+    def extract(self, documents: Iterable[str]) -> list[Found]:
+        from anlam.language.extraction import extract  # imports polars
+
+        return extract(documents, self)
