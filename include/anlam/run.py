@@ -31,8 +31,11 @@ class Run:
     id: str = ""
     attempt: int = 1
     """Goes up when the task is retried or cleared, but not when it resumes from waiting."""
-    relabel: bool = False
+    ask_again: tuple[str, ...] = ()
+    """The subjects on which the answers of other models and prompts do not count."""
     retrain_vectors: bool = False
+    release: str | None = None
+    """The ref of the release that a training run was started for."""
     access: Access = field(default_factory=Access)
 
     @property
@@ -51,3 +54,4 @@ class Waiting:
     reason: str
     until: datetime
     job: str | None = None
+    endpoint: str | None = None

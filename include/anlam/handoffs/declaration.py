@@ -77,13 +77,13 @@ class Recipe:
         files: Mapping[str, Path] | None = None,
         facts: Mapping[str, Any] | None = None,
     ) -> Output:
-        """`files` may name folders. If a rival finished first, its output is returned."""
+        """`files` may name folders, and tables that are Parquet already. If a rival finished first, its output is returned."""
         tables = {name: _conform((tables or {})[name], schema) for name, schema in self.handoff.tables.items()}
         with TemporaryDirectory() as scratch:
             paths = dict(_each_file(files or {}))
             for name, table in tables.items():
-                paths[f"{name}.parquet"] = Path(scratch, name)
-                table.write_parquet(Path(scratch, name))
+                if f"{name}.parquet" not in paths:
+                    table.write_parquet(paths.setdefault(f"{name}.parquet", Path(scratch, name)))
             manifest = self._manifest(paths, {name: len(table) for name, table in tables.items()}, facts or {})
             for name, path in paths.items():
                 self.store.upload(f"{manifest.folder}/{name}", path)

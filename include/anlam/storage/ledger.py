@@ -10,6 +10,7 @@ from datetime import datetime
 
 from anlam.settings.labeller import Price
 from anlam.storage.manifest import Format, Stored
+from anlam.storage.plans import RESERVE, Estimate
 from anlam.storage.store import Store, as_json
 
 JOBS = "answers/jobs"
@@ -25,14 +26,15 @@ class Intent(Stored):
     run_id: str
     attempt: int
     parent: str
-    staging: str
+    input: str
+    output: str
     model: str
+    thinking: str
     prompt: int
     price: Price
     questions: str
     """The SHA-256 of the table of what each request asks."""
-    requests: int
-    estimate_usd: float
+    estimate: Estimate
     at: datetime
 
 
@@ -44,9 +46,9 @@ class Receipt(Stored):
     state: str
     problem: str = ""
     """Why asking again would be no use until someone has looked."""
-    answers: str
+    rows: str
     """The SHA-256 of the output rows."""
-    rows: int
+    billed_rows: int
     input_tokens: int
     output_tokens: int
     usd: float
@@ -66,7 +68,7 @@ class Job:
     @property
     def usd(self) -> float:
         """What it cost or, until it has ended, what is reserved for it."""
-        return self.receipt.usd if self.receipt else self.intent.estimate_usd
+        return self.receipt.usd if self.receipt else self.intent.estimate.usd * RESERVE
 
 
 class Ledger:
@@ -86,6 +88,9 @@ class Ledger:
 
     def committed(self, month: str) -> float:
         return sum(job.usd for job in self.jobs if job.intent.month == month)
+
+    def jobs_of(self, run_id: str, shard: str) -> list[Job]:
+        return [job for job in self.jobs if (job.intent.run_id, job.intent.shard) == (run_id, shard)]
 
     def enter(self, intent: Intent) -> bool:
         """False if someone else entered a job since this ledger was read."""

@@ -51,10 +51,9 @@ class Output:
 
     def folder(self, name: str) -> Path:
         """A folder of files on this machine, each checked against the manifest."""
-        for file in self.manifest.files:
-            if file.startswith(f"{name}/"):
-                self.path(file)
-        return self.store.local_copy(f"{self.manifest.folder}/{file}").parents[file.count("/")] / name
+        paths = {file: self.path(file) for file in self.manifest.files if file.startswith(f"{name}/")}
+        file, path = paths.popitem()
+        return path.parents[file.count("/")] / name
 
     def scan(self, table: str) -> "pl.LazyFrame":
         import polars as pl
@@ -66,6 +65,14 @@ class Output:
 
     def input(self, name: str) -> "Output":
         return open_output(self.store, self.manifest.input_refs[name])
+
+    def numbered(self, name: str) -> list["Output"]:
+        return [self.input(key) for key in self.manifest.input_refs if key.startswith(f"{name} ")]
+
+
+def numbered(name: str, outputs: Sequence[Output]) -> dict[str, Output]:
+    """A list of outputs, as inputs to a recipe."""
+    return {f"{name} {number}": output for number, output in enumerate(outputs, 1)}
 
 
 def find_output(store: Store, ref: str) -> Output | None:

@@ -1,0 +1,34 @@
+"""Language rules applied to columns, and the canonical form of a pair."""
+
+from collections.abc import Callable
+
+import polars as pl
+
+from anlam.language.knowledge import Knowledge
+from anlam.records import DOMAINS
+
+# Ordered, so that the least of several domains is the most particular.
+DOMAIN_RANK = pl.Enum(DOMAINS)
+
+
+def each_distinct(values: pl.Series, rule: Callable[[str], str | None]) -> pl.Series:
+    """Rules are Python, and terms repeat: call the rule once for each distinct value."""
+    distinct = values.unique()
+    return values.replace_strict(distinct, pl.Series(map(rule, distinct.to_list()), dtype=pl.String)).cast(pl.String)
+
+
+def in_key_order(pairs: pl.DataFrame) -> pl.DataFrame:
+    swap = pl.col("key1") > pl.col("key2")
+    sides = {f"{name}{a}": f"{name}{b}" for name in ("key", "term") for a, b in ((1, 2), (2, 1))}
+    return pairs.with_columns(pl.when(swap).then(other).otherwise(own).alias(own) for own, other in sides.items())
+
+
+def with_domain(pairs: pl.DataFrame, knowledge: Knowledge) -> pl.DataFrame:
+    ranks = each_distinct(pl.concat([pairs["key1"], pairs["key2"]]), knowledge.domain).cast(DOMAIN_RANK).to_physical()
+    least = pl.min_horizontal(ranks.head(len(pairs)), ranks.tail(len(pairs)).alias("other"))
+    return pairs.with_columns(domain=least.replace_strict(dict(enumerate(DOMAINS)), return_dtype=pl.String))
+
+
+def as_rejects(pairs: pl.DataFrame, reason: str | pl.Expr) -> pl.DataFrame:
+    item = pl.concat_str("term1", "term2", "relation", "source", separator=" | ")
+    return pairs.select(item=item, reason=pl.lit(reason) if isinstance(reason, str) else reason)

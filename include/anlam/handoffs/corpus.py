@@ -1,0 +1,104 @@
+"""From labels and dictionaries to a release."""
+
+from collections.abc import Iterator
+
+import polars as pl
+
+from anlam.handoffs.answers import expect_pairs
+from anlam.handoffs.checks import Check, holds, nothing_vanished, one_of, row_count, unique, within
+from anlam.handoffs.declaration import REJECTS, Handoff
+from anlam.handoffs.lexicon import TERMS, asked_about
+from anlam.records import RECORD_FIELDS, RELATIONS, SOURCES
+from anlam.settings import Settings
+from anlam.storage.output import Output
+
+PAIR = ("key1", "key2")
+RECORDS = pl.Schema(
+    {
+        **dict.fromkeys((*RECORD_FIELDS, "evidence", "hypernym"), pl.String),
+        "proposed": pl.Boolean,
+        **dict.fromkeys(PAIR, pl.String),
+    }
+)
+CONFLICTS = pl.Schema(dict.fromkeys((*PAIR, "term1", "term2", "relation", "source", "evidence"), pl.String))
+"""A row for each claim about a pair that was withheld because the claims differ."""
+WITHDRAWN = pl.Schema({"key": pl.String})
+CHANGED = pl.Schema(dict.fromkeys(("change", "term1", "term2", "relation", "was"), pl.String))
+
+# Among a few pairs, any change is a large share.
+DRIFT_GRACE = 50
+
+
+def _expect_dictionary(dictionary: Output, settings: Settings) -> Iterator[Check]:
+    pairs = dictionary.table("pairs")
+    yield from expect_pairs(pairs)
+    yield unique("no dictionary gives a pair twice", pairs, *PAIR, "evidence")
+    yield nothing_vanished(dictionary.facts["rows_in"], len(pairs), dictionary.table("rejects"))
+
+
+def _expect_records(output: Output) -> Iterator[Check]:
+    corpus = output.table("corpus")
+    yield row_count("there are pairs", corpus, 1)
+    yield from expect_pairs(corpus)
+    yield unique("each pair has one label", corpus, *PAIR)
+    yield one_of("every pair says where it came from", corpus, "source", SOURCES)
+    withdrawn = output.table("withdrawn")["key"].implode()
+    yield holds("no pair has a withdrawn term", corpus, ~pl.any_horizontal(pl.col(*PAIR).is_in(withdrawn)))
+    unresolved = corpus.join(output.table("conflicts"), on=PAIR, how="semi")
+    yield within("no conflict is in the corpus", len(unresolved), most=0, examples=unresolved)
+
+
+def _expect_corpus(corpus: Output, settings: Settings) -> Iterator[Check]:
+    yield asked_about("term", corpus, corpus.input("lexicon").table("lexicon", ["key"])["key"])
+    yield from _expect_records(corpus)
+    yield nothing_vanished(corpus.facts["rows_in"], corpus.manifest.rows["corpus"], corpus.table("rejects"))
+
+
+def _expect_changes(changes: Output, settings: Settings) -> Iterator[Check]:
+    rows, before, most = changes.table("changes"), changes.facts["before"], settings.gates.max_drift
+    added, removed = len(rows.filter(change="added")), len(rows.filter(change="removed"))
+    pairs = changes.input("corpus").manifest.rows["corpus"]
+    yield one_of("every change is of a known kind", rows, "change", ["added", "removed", "relabelled"])
+    yield within("the changes add up to the corpus", sum(before.values()) + added - removed, least=pairs, most=pairs)
+    for relation in RELATIONS if changes.facts["previous"] else ():
+        changed = rows.filter((pl.col("relation") == relation) | (pl.col("was") == relation))
+        claim = f"at most {most:.0%} of the {relation} pairs differ from {changes.facts['previous']} (gates.max_drift)"
+        drift = len(changed) / max(before.get(relation, 0), DRIFT_GRACE)
+        yield within(claim, drift, most=most, examples=changed, approvable=True)
+
+
+def _expect_release(release: Output, settings: Settings) -> Iterator[Check]:
+    files, merged = release.manifest.files, release.input("corpus").manifest
+    pairs = release.manifest.rows["corpus"]
+    wanted = pl.DataFrame({"file": ["corpus.jsonl", "statistics.json", "README.md"]})
+    yield holds("the release has all its files", wanted, pl.col("file").is_in(list(files)))
+    digests = pl.DataFrame({"released": [files["corpus.parquet"]], "gated": [merged.files["corpus.parquet"]]})
+    yield holds("the corpus is the one that passed the merge's gate", digests, pl.col("released") == pl.col("gated"))
+    if "corpus.jsonl" in files:
+        with release.path("corpus.jsonl").open("rb") as lines:
+            yield within("corpus.jsonl has a line for each pair", sum(1 for _ in lines), least=pairs, most=pairs)
+
+
+DICTIONARY = Handoff(
+    "dictionary",
+    {"pairs": pl.Schema({**CONFLICTS, "domain": pl.String}), "rejects": REJECTS},
+    _expect_dictionary,
+)
+CORPUS = Handoff(
+    "corpus",
+    {"corpus": RECORDS, "conflicts": CONFLICTS, "withdrawn": WITHDRAWN, "rejects": REJECTS},
+    _expect_corpus,
+)
+CHANGES = Handoff("changes", {"changes": CHANGED}, _expect_changes)
+RELEASE = Handoff(
+    "release",
+    {
+        "corpus": RECORDS,
+        "lexicon": pl.Schema({**TERMS, "cluster": pl.Int64}),
+        "conflicts": CONFLICTS,
+        "withdrawn": WITHDRAWN,
+        "changes": CHANGED,
+        "unanswered": pl.Schema({"key": pl.String, "reason": pl.String}),
+    },
+    _expect_release,
+)

@@ -1,0 +1,40 @@
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import Any
+
+import polars as pl
+
+from anlam.run import Run, Waiting
+from anlam.storage.output import Output
+from anlam.storage.plans import Estimate, Subject
+
+QUESTIONS = pl.Schema({"key": pl.String, "text": pl.String, "cluster": pl.Int64, "title": pl.String})
+"""What can be asked about: terms, or passages of documents. Shards are named after their titles."""
+
+
+@dataclass(frozen=True)
+class Quote:
+    items: pl.DataFrame
+    """The items that were offered, with the flags `ask` and `pilot`."""
+    estimate: Estimate
+    committed_usd: float = 0
+
+
+class Labeller(ABC):
+    def __init__(self, run: Run, subject: Subject) -> None:
+        self.run = run
+        self.subject = subject
+
+    @abstractmethod
+    def plan_settings(self) -> dict[str, Any]:
+        """All that a quote depends on, besides the items."""
+
+    @abstractmethod
+    def passages(self, documents: Output) -> pl.DataFrame:
+        """What it would read to extract terms, as QUESTIONS."""
+
+    @abstractmethod
+    def quote(self, items: pl.DataFrame) -> Quote: ...
+
+    @abstractmethod
+    def answer(self, plan: Output, shard: str, items: pl.DataFrame) -> Output | Waiting: ...

@@ -1,0 +1,1 @@
+"""Gemini batch jobs on Vertex AI."""

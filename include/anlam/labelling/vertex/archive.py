@@ -1,0 +1,90 @@
+"""What was asked and what came back, kept for ever as it was; and its reading, which can be made again."""
+
+import gzip
+import shutil
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import polars as pl
+from pydantic import ValidationError
+
+from anlam.handoffs.answers import QUALITY
+from anlam.handoffs.declaration import REJECTS
+from anlam.labelling.vertex.replies import Reply, read_replies
+from anlam.labelling.vertex.requests import Request
+from anlam.labelling.vertex.topic import Answer, Topic
+from anlam.storage.digests import file_digest
+from anlam.storage.ledger import Job, Receipt
+from anlam.storage.output import Output
+from anlam.storage.store import Damaged, Store
+
+
+def keep_questions(store: Store, requests: Sequence[Request]) -> str:
+    rows = ((request.id, *item) for request in requests for item in zip(request.keys, request.texts, strict=True))
+    with TemporaryDirectory() as scratch:
+        path = Path(scratch, "questions")
+        pl.DataFrame(list(rows), schema=["request", "key", "text"], orient="row").write_parquet(path)
+        store.upload(f"answers/questions/{file_digest(path)}.parquet", path)
+        return file_digest(path)
+
+
+def questions_of(store: Store, job: Job) -> pl.LazyFrame:
+    path = store.fetch(f"answers/questions/{job.intent.questions}.parquet", job.intent.questions)
+    return pl.scan_parquet(path, glob=False, hive_partitioning=False)
+
+
+def keep_rows(store: Store, files: Iterable[Path]) -> str:
+    with TemporaryDirectory() as scratch:
+        path = Path(scratch, "rows")
+        with gzip.GzipFile(path, "wb", compresslevel=3, mtime=0) as packed:
+            for file in files:
+                with file.open("rb") as rows:
+                    shutil.copyfileobj(rows, packed)
+                packed.write(b"\n")
+        store.upload(f"answers/rows/{file_digest(path)}.jsonl.gz", path)
+        return file_digest(path)
+
+
+def replies_of(store: Store, job: Job, rows: str) -> tuple[dict[str, Reply], list[tuple[str, str]]]:
+    requests = set(questions_of(store, job).select("request").collect()["request"])
+    return read_replies(store.fetch(f"answers/rows/{rows}.jsonl.gz", rows), requests)
+
+
+def reading_of(topic: Topic, job: Job, receipt: Receipt) -> Output:
+    store = topic.run.store
+    recipe = topic.handoff.recipe(
+        store, topic.parser_version, job=job.number, questions=job.intent.questions, rows=receipt.rows
+    )
+    if done := recipe.find():
+        try:
+            for name in done.manifest.files:
+                done.path(name)
+            return done
+        except Damaged:  # no gate watches over a reading, so it is mended here
+            store.delete(f"{done.ref}/manifest.json")
+    return recipe.write(_read(topic, job, receipt))
+
+
+def _read(topic: Topic[Answer], job: Job, receipt: Receipt) -> dict[str, pl.DataFrame]:
+    questions = questions_of(topic.run.store, job).collect()
+    replies, strays = replies_of(topic.run.store, job, receipt.rows)
+    answers: dict[str, Answer] = {}
+    reasons = {request: reply.failure or "left out of the answer" for request, reply in replies.items()}
+    for request, reply in replies.items():
+        try:
+            if not reply.failure:
+                answers[request] = topic.answer.model_validate_json(reply.text)
+        except ValidationError:
+            reasons[request] = "the answer is not the JSON that was asked for"
+    reading = topic.read(questions, answers, job.intent.model)
+    missing = f"no row came back from a job that ended as {receipt.state}"
+    reason = pl.col("request").replace_strict(reasons, default=missing, return_dtype=pl.String)
+    is_answered = pl.col("key").is_in(reading.answered.implode())
+    quality = [(job.number, job.intent.model, measure, *counts) for measure, counts in reading.quality.items()]
+    return {
+        "items": questions.select("key", reason=pl.when(is_answered).then(pl.lit("")).otherwise(reason)),
+        "findings": reading.findings,
+        "rejects": pl.concat([pl.DataFrame(strays, REJECTS, orient="row"), reading.rejects.select(REJECTS.names())]),
+        "quality": pl.DataFrame(quality, QUALITY, orient="row"),
+    }

@@ -1,0 +1,81 @@
+"""What the ledger knows, at one moment, of some items."""
+
+import polars as pl
+
+from anlam.handoffs.answers import is_good_enough
+from anlam.labelling.vertex.archive import questions_of, reading_of
+from anlam.labelling.vertex.topic import Topic
+from anlam.settings.labeller import Vertex
+from anlam.storage.digests import digest_of
+from anlam.storage.ledger import Job, Ledger
+from anlam.storage.output import Output
+
+HISTORY = pl.Schema(
+    {"key": pl.String, "reason": pl.String, "job": pl.Int64, "current": pl.Boolean, "usable": pl.Boolean}
+)
+
+
+class Bank:
+    def __init__(self, topic: Topic, settings: Vertex, keys: pl.Series) -> None:
+        self.topic, self.settings, self.store = topic, settings, topic.run.store
+        self.keys = keys.to_frame("key")
+        self.ledger = Ledger(self.store)
+        self.jobs = [job for job in self.ledger.jobs if job.intent.topic == topic.name and len(self.asked_in(job))]
+        self.readings = {job.number: reading_of(topic, job, job.receipt) for job in self.jobs if job.receipt}
+        parts = [self._history(job, self.readings[job.number]) for job in self.jobs if job.receipt]
+        self.history = pl.concat([HISTORY.to_frame(), *parts])
+        """A row for each time that an item was asked about, oldest first."""
+
+    def asked_in(self, job: Job) -> pl.DataFrame:
+        return questions_of(self.store, job).select("key").collect().join(self.keys, "key", "semi")
+
+    def is_current(self, job: Job) -> bool:
+        now = (self.topic.name, self.settings.model, self.settings.thinking_level, self.topic.prompt_version)
+        return (job.intent.topic, job.intent.model, job.intent.thinking, job.intent.prompt) == now
+
+    def _history(self, job: Job, reading: Output) -> pl.DataFrame:
+        """Answers that fail their gate are asked again once the model or prompt is another. Until then the same
+        question would get the same answer, so they stay and keep failing."""
+        is_good = reading.table("quality").select(is_good_enough(self.topic.run.settings.gates).all()).item()
+        items = reading.table("items").join(self.keys, "key", "semi")
+        current = self.is_current(job)
+        return items.with_columns(job=pl.lit(job.number, pl.Int64), current=current, usable=current or is_good)
+
+    @property
+    def current_jobs(self) -> list[Job]:
+        """Of today's model and prompt, about any items."""
+        return [job for job in self.ledger.jobs if self.is_current(job)]
+
+    @property
+    def open_jobs(self) -> list[Job]:
+        return [job for job in self.jobs if not job.receipt]
+
+    @property
+    def answers(self) -> pl.DataFrame:
+        """The job that has the newest usable answer for each key."""
+        return self.history.filter("usable", reason="").group_by("key").agg(pl.last("job", "current"))
+
+    @property
+    def wanted(self) -> pl.DataFrame:
+        """The keys to ask about, with the `tries` that this model and prompt have failed at."""
+        again = self.topic.subject in self.topic.run.ask_again
+        settled = self.answers.filter("current") if again else self.answers
+        failed = self.history.filter("current", ~pl.col("reason").str.starts_with("no row came back"))
+        tries = failed.group_by("key").len("tries")
+        return self.keys.join(settled, "key", "anti").join(tries, "key", "left").fill_null(0)
+
+    @property
+    def outcomes(self) -> pl.DataFrame:
+        """Each key with its answer's job, or with the reason why it has none."""
+        last = self.history.group_by("key").agg(pl.last("reason"))
+        rows = self.keys.join(self.answers.drop("current"), "key", "left").join(last, "key", "left")
+        why = pl.col("reason").replace("", "its answer failed the quality gate").fill_null("not asked")
+        return rows.with_columns(reason=pl.when(pl.col("job").is_null()).then(why).otherwise(pl.lit(""))).sort("key")
+
+    def given_up(self) -> pl.Series:
+        """The keys that a shard has passed without, after all its attempts."""
+        lists = (self.store.read(key) or b"" for key in self.store.keys(f"answers/given-up/{self.topic.name}"))
+        return pl.Series([key for keys in lists for key in keys.decode().splitlines()], dtype=pl.String)
+
+    def give_up(self, keys: list[str]) -> None:
+        self.store.create(f"answers/given-up/{self.topic.name}/{digest_of(keys)[:20]}.txt", "\n".join(keys).encode())

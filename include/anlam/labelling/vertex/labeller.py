@@ -1,0 +1,67 @@
+"""The labeller that pays: once for each item, and within the month's budget."""
+
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from anlam.labelling.base import QUESTIONS, Labeller, Quote
+from anlam.labelling.vertex.bank import Bank
+from anlam.labelling.vertex.passages import Extraction, passage_key, split_passages
+from anlam.labelling.vertex.relations import Labelling
+from anlam.labelling.vertex.requests import estimate, pack
+from anlam.labelling.vertex.topic import Topic
+from anlam.run import Run, Waiting
+from anlam.settings.labeller import Vertex
+from anlam.storage.digests import digest_of
+from anlam.storage.output import Output
+from anlam.storage.plans import Subject
+
+
+class VertexLabeller(Labeller):
+    def __init__(self, run: Run, subject: Subject, settings: Vertex) -> None:
+        super().__init__(run, subject)
+        self.settings = settings
+        self.topic: Topic = Labelling(run) if subject == "labelling" else Extraction(run)
+
+    def plan_settings(self) -> dict[str, Any]:
+        return self.settings.model_dump() | {
+            "month": self.run.month,
+            "ask_again": self.subject in self.run.ask_again,
+            "versions": [self.topic.prompt_version, self.topic.parser_version],
+            "gates": self.run.settings.gates.model_dump(),
+            "answers": digest_of(self.run.store.keys("answers")),
+        }
+
+    def passages(self, documents: Output) -> pl.DataFrame:
+        texts = documents.table("documents").rows() if self.settings.extract else []
+        passages = {passage: Path(name).stem for name, text in texts for passage in split_passages(text)}
+        rows = [(passage_key(text), text, number, title) for number, (text, title) in enumerate(passages.items())]
+        return pl.DataFrame(rows, QUESTIONS, orient="row")
+
+    def quote(self, items: pl.DataFrame) -> Quote:
+        bank = Bank(self.topic, self.settings, items["key"])
+        wanted = bank.wanted
+        if wanted["key"].is_in(bank.given_up().implode()).all():
+            wanted = wanted.clear()  # hopeless items are tried again only beside new ones: an unchanged month is free
+        items = items.with_columns(ask=pl.col("key").is_in(wanted["key"].implode()))
+        items = items.with_columns(pilot=pl.col("key").is_in(self._pilot(items.filter("ask")).implode()))
+        for job in bank.open_jobs:  # their money is reserved already
+            wanted = wanted.join(bank.asked_in(job), "key", "anti")
+        jobs = items.join(wanted, "key").partition_by("shard", "pilot")
+        requests = [request for asked in jobs for request in pack(self.topic, asked, items)]
+        cost = estimate(self.topic, self.settings, requests, bank.current_jobs)
+        return Quote(items, cost, bank.ledger.committed(self.run.month))
+
+    def _pilot(self, asked: pl.DataFrame) -> pl.Series:
+        """Terms that the wordnet knows come first, since only they can show a bad model."""
+        if not self.settings.pilot_size or len(asked) <= 2 * self.settings.pilot_size:
+            return asked["key"].clear()
+        known = self.run.knowledge.senses if self.subject == "labelling" else ()
+        keys = sorted(asked["key"], key=lambda key: (key not in known, digest_of(key)))
+        return pl.Series(keys[: self.settings.pilot_size])
+
+    def answer(self, plan: Output, shard: str, items: pl.DataFrame) -> Output | Waiting:
+        from anlam.labelling.vertex.shard import ShardWork
+
+        return ShardWork(self.topic, self.settings, plan, shard, items).proceed()

@@ -1,0 +1,90 @@
+"""What differs between the two things that the LLM is asked."""
+
+import json
+import tomllib
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from importlib.resources import files
+from typing import Any, ClassVar, Generic, TypeVar
+
+import polars as pl
+from pydantic import BaseModel
+
+from anlam.handoffs.declaration import Handoff
+from anlam.run import Run
+from anlam.storage.plans import Subject
+
+Answer = TypeVar("Answer", bound=BaseModel)
+
+
+@dataclass(frozen=True)
+class Reading:
+    answered: pl.Series
+    findings: pl.DataFrame
+    rejects: pl.DataFrame
+    quality: dict[str, tuple[int, int]]
+    """The hits and trials of each measure."""
+
+
+class Topic(ABC, Generic[Answer]):
+    subject: ClassVar[Subject]
+    handoff: ClassVar[Handoff]
+    answer: type[Answer]
+    """Gives both the schema that is sent and the parser of what comes back."""
+    prompt_version: ClassVar[int]
+    """Bump it when the prompt changes. Old answers stay in use."""
+    parser_version: ClassVar[int]
+    """Bump it when `read` changes. Stored answers are read again, for nothing."""
+    request_sizes: ClassVar[tuple[int, ...]]
+    """Items in a request, on the first try, the second, and so on."""
+    output_tokens_per_item: ClassVar[float]
+    """The estimate until the ledger knows better."""
+
+    def __init__(self, run: Run) -> None:
+        self.run = run
+        self.name = f"{self.subject}-{run.settings.language}"
+
+    @cached_property
+    def examples(self) -> dict[str, Any]:
+        path = files(f"anlam.language.{self.run.settings.language}") / "prompts.toml"
+        return tomllib.loads(path.read_text(encoding="utf-8"))[self.subject]
+
+    @cached_property
+    def instruction(self) -> str:
+        template = (files(__package__) / f"{self.subject}.txt").read_text(encoding="utf-8")
+        examples = {name: compact(value) if isinstance(value, dict) else value for name, value in self.examples.items()}
+        return template.format(language=self.run.language.name, **examples)
+
+    @cached_property
+    def response_schema(self) -> dict[str, Any]:
+        schema = self.answer.model_json_schema()
+        return _flat(schema, schema.get("$defs", {}))
+
+    @abstractmethod
+    def question(self, asked: Sequence[Sequence[str]], context: Sequence[str]) -> dict[str, Any]:
+        """The texts, cluster by cluster. They go to the model as JSON, apart from the instruction."""
+
+    @abstractmethod
+    def read(self, questions: pl.DataFrame, answers: dict[str, Answer], model: str) -> Reading:
+        """`questions` has a request, key and text for each item; `answers` is by request."""
+
+
+def compact(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+
+
+def _flat(schema: dict[str, Any], definitions: dict[str, Any]) -> dict[str, Any]:
+    """Batch input passes through BigQuery, where a `$ref` or an empty object fails the whole job."""
+    if "$ref" in schema:
+        return _flat(definitions[schema["$ref"].rpartition("/")[2]], definitions)
+    flat = {"type": schema["type"].upper()}
+    if "enum" in schema:
+        flat["enum"] = schema["enum"]
+    if "items" in schema:
+        flat["items"] = _flat(schema["items"], definitions)
+    if "properties" in schema:
+        flat["properties"] = {name: _flat(part, definitions) for name, part in schema["properties"].items()}
+        flat |= {"required": schema["required"], "propertyOrdering": list(schema["properties"])}
+    return flat

@@ -1,0 +1,25 @@
+import polars as pl
+
+from anlam.columns import with_domain
+from anlam.handoffs.corpus import DICTIONARY
+from anlam.handoffs.lexicon import input_digest, read_inputs
+from anlam.run import Run
+from anlam.storage.output import Output
+
+
+def filter_dictionaries(run: Run, inputs: Output) -> Output:
+    recipe = DICTIONARY.recipe(run.store, 1, files=input_digest(inputs, "dictionaries"), language=run.settings.language)
+    if done := recipe.find():
+        return done
+    from anlam.dictionary import filter_dictionary
+    from anlam.readers.dictionaries import read_dictionary
+
+    pairs, rejects = ([schema.to_frame()] for schema in DICTIONARY.tables.values())
+    dictionaries = read_inputs(inputs, "dictionaries", lambda path: read_dictionary(path, run.language))
+    for name, entries in dictionaries:
+        kept, dropped = filter_dictionary(entries, run.language)
+        kept = with_domain(kept, run.knowledge).with_columns(source=pl.lit("dict"), evidence=pl.lit(name))
+        pairs.append(kept.select(pairs[0].columns))
+        rejects.append(dropped)
+    tables = {"pairs": pl.concat(pairs), "rejects": pl.concat(rejects)}
+    return recipe.write(tables, facts={"rows_in": sum(len(entries) for _, entries in dictionaries)})

@@ -1,0 +1,30 @@
+"""Documents as text, and the terms that the language's own rules find in them."""
+
+import logging
+
+import polars as pl
+
+from anlam.errors import AnlamError
+from anlam.handoffs.lexicon import DOCUMENTS, by_own_name, input_digest, input_paths
+from anlam.run import Run
+from anlam.storage.output import Output
+
+log = logging.getLogger(__name__)
+
+
+def read_documents(run: Run, inputs: Output) -> Output:
+    recipe = DOCUMENTS.recipe(run.store, 1, files=input_digest(inputs, "documents"), language=run.settings.language)
+    if done := recipe.find():
+        return done
+    from anlam.readers.documents import read_document
+
+    texts, rejects = [], []
+    for name, path in input_paths(inputs, "documents"):
+        try:
+            texts.append((name, read_document(path)))
+        except AnlamError as error:
+            log.warning("Skipped %s", by_own_name(error, name, path))
+            rejects.append((name, by_own_name(error, name, path).removeprefix(f"{name}: ")))
+    rows = {"documents": texts, "found": run.language.extract(text for _, text in texts), "rejects": rejects}
+    tables = {name: pl.DataFrame(rows[name], schema=schema, orient="row") for name, schema in DOCUMENTS.tables.items()}
+    return recipe.write(tables, facts={"files": len(texts) + len(rejects)})

@@ -1,0 +1,66 @@
+"""The listed terms and the extracted ones, with one entry for all the spellings and inflections of a term."""
+
+from collections.abc import Sequence
+
+import polars as pl
+
+from anlam.columns import each_distinct
+from anlam.handoffs.lexicon import LEXICON, input_digest, read_inputs
+from anlam.language.base import Language
+from anlam.run import Run
+from anlam.storage.output import Output, numbered
+
+
+def build_lexicon(run: Run, inputs: Output, documents: Output, plan: Output, shards: Sequence[Output]) -> Output:
+    column = run.settings.inputs.term_column
+    recipe = LEXICON.recipe(
+        run.store,
+        1,
+        {"documents": documents, "plan": plan, **numbered("shard", shards)},
+        files=input_digest(inputs, "terms"),
+        column=column,
+        language=run.settings.language,
+    )
+    if done := recipe.find():
+        return done
+    from anlam.readers.terms import read_terms
+
+    lists = read_inputs(inputs, "terms", lambda path: read_terms(path, run.language, column))
+    seeds = pl.DataFrame({"term": [term for _, terms in lists for term in terms]}, schema={"term": pl.String})
+    mentions = pl.concat(
+        [
+            seeds.with_columns(origin=pl.lit("seed")),
+            documents.table("found"),
+            *(shard.table("findings", ["term", "origin"]) for shard in shards),
+        ],
+        how="diagonal",
+    )
+    return recipe.write(_entries(mentions, run.language), facts={"rows_in": len(mentions), "listed": len(seeds)})
+
+
+def _entries(mentions: pl.DataFrame, language: Language) -> dict[str, pl.DataFrame]:
+    spellings = each_distinct(mentions["term"], language.tidy)
+    forms = each_distinct(spellings, language.lower)
+    mentions = mentions.with_columns(
+        spelling=spellings,
+        form=forms,
+        reason=each_distinct(forms, language.fault),
+        expansion=each_distinct(mentions["expansion"].fill_null(""), language.key),
+    )
+    sound = mentions.filter(pl.col("reason").is_null())
+    folds = language.fold(sound["form"].unique().sort().to_list())
+    sound = sound.with_columns(key=pl.col("form").replace(folds), expansion=pl.col("expansion").replace(folds))
+    expansions = pl.col("expansion").filter(pl.col("expansion") != "").unique()
+    entries = sound.group_by("key").agg(
+        spellings=pl.col("spelling").sort(),
+        origins=pl.col("origin").unique().sort(),
+        forms=pl.col("form").filter(pl.col("form") != pl.col("key")).unique().sort(),
+        # An abbreviation that stands for two things stands for neither.
+        expansion=pl.when(expansions.len() == 1).then(expansions.first()).otherwise(pl.lit("")),
+        mentions=pl.len(),
+    )
+    terms = map(language.entry_spelling, entries["key"].to_list(), entries["spellings"].to_list())
+    return {
+        "lexicon": entries.with_columns(term=pl.Series(terms, dtype=pl.String)).sort("key"),
+        "rejects": mentions.drop_nulls("reason").rename({"term": "item"}).sort("item", "origin"),
+    }

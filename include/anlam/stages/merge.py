@@ -1,0 +1,58 @@
+"""One corpus from the labeller's pairs, the dictionaries' and the reviewers'."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import polars as pl
+
+from anlam.columns import each_distinct, in_key_order, with_domain
+from anlam.handoffs.corpus import CORPUS, WITHDRAWN
+from anlam.handoffs.lexicon import input_digest, read_inputs
+from anlam.merging import CLAIMS, merge
+from anlam.run import Run
+from anlam.storage.digests import digest_of
+from anlam.storage.output import Output, numbered
+from anlam.storage.releases import previous_release
+
+
+def merge_pairs(run: Run, inputs: Output, lexicon: Output, dictionary: Output, shards: Sequence[Output]) -> Output:
+    terms = lexicon.table("lexicon", ["key", "term", "forms"])
+    withdrawn = _withdrawn(run, terms)
+    recipe = CORPUS.recipe(
+        run.store,
+        1,
+        {"lexicon": lexicon, "dictionary": dictionary, **numbered("shard", shards)},
+        reviews=input_digest(inputs, "reviews"),
+        withdrawn=digest_of(withdrawn["key"].to_list()),
+    )
+    if done := recipe.find():
+        return done
+    reviews = read_inputs(inputs, "reviews", lambda path: _decisions(run, path))
+    parts = [
+        CLAIMS.to_frame(),
+        *(shard.table("findings") for shard in shards),
+        dictionary.table("pairs"),
+        *(decisions.with_columns(evidence=pl.lit(name)) for name, decisions in reviews),
+    ]
+    claims = pl.concat(parts, how="diagonal").select(CLAIMS.names()).with_columns(pl.col("hypernym").fill_null(""))
+    tables = merge(claims, terms, withdrawn["key"], run.language)
+    return recipe.write({**tables, "withdrawn": withdrawn}, facts={"rows_in": len(claims)})
+
+
+def _withdrawn(run: Run, terms: pl.DataFrame) -> pl.DataFrame:
+    """Terms that were once listed and are now not in the lexicon. No source may bring them back."""
+    previous = previous_release(run.store, run.month)
+    if previous is None:
+        return WITHDRAWN.to_frame()
+    listed = previous.scan("lexicon").filter(pl.col("origins").list.contains("seed")).select("key").collect()
+    present = pl.concat([terms["key"], terms["forms"].explode().drop_nulls()]).implode()
+    return pl.concat([listed, previous.table("withdrawn")]).filter(~pl.col("key").is_in(present)).unique().sort("key")
+
+
+def _decisions(run: Run, path: Path) -> pl.DataFrame:
+    from anlam.readers.reviews import read_review
+
+    rows = read_review(path, run.language).rename({"decision": "relation"})
+    rows = rows.with_columns(each_distinct(rows[term], run.language.tidy) for term in ("term1", "term2"))
+    rows = rows.with_columns(**{f"key{side}": each_distinct(rows[f"term{side}"], run.language.lower) for side in "12"})
+    return with_domain(in_key_order(rows), run.knowledge).with_columns(source=pl.lit("review"))

@@ -1,0 +1,77 @@
+"""The FastText model, and a vector for each term."""
+
+import logging
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+import polars as pl
+
+from anlam.handoffs.clusters import FASTTEXT, VECTORS
+from anlam.handoffs.lexicon import input_files, input_key
+from anlam.run import Run
+from anlam.storage.output import Output, find_output
+
+log = logging.getLogger(__name__)
+
+
+def prepare_fasttext(run: Run, inputs: Output, documents: Output) -> Output:
+    """The given model; or else one trained once and kept, since training again would move every cluster."""
+    if given := input_files(inputs, "vectors"):
+        recipe = FASTTEXT.recipe(run.store, 1, sha256=given[0][1])
+        return recipe.find() or recipe.write(facts={"given": list(given[0])})
+    kept = f"vectors/{run.settings.language}/model.txt"
+    output = (None if run.retrain_vectors else _recall(run, kept)) or _train(run, documents)
+    run.store.write(kept, output.ref.encode())
+    return output
+
+
+def _train(run: Run, documents: Output) -> Output:
+    recipe = FASTTEXT.recipe(run.store, 1, {"documents": documents}, language=run.settings.language)
+    if done := recipe.find():
+        return done
+    from anlam.vectors import train_model
+
+    texts = documents.table("documents", ["text"])["text"].to_list() or [run.knowledge.starter_text()]
+    with TemporaryDirectory() as scratch:
+        train_model(map(run.language.lower, texts), Path(scratch, "model.bin"))
+        return recipe.write(files={"model.bin": Path(scratch, "model.bin")})
+
+
+def embed_terms(run: Run, lexicon: Output, fasttext: Output) -> Output:
+    recipe = VECTORS.recipe(run.store, 1, {"lexicon": lexicon, "fasttext": fasttext})
+    if done := recipe.find():
+        return done
+    latest = f"vectors/{run.settings.language}/{fasttext.digest[:20]}-{recipe.version}.txt"
+    terms, earlier = lexicon.table("lexicon", ["key"]), _recall(run, latest)
+    with TemporaryDirectory() as scratch:
+        np.save(Path(scratch, "vectors.npy"), _vectors(terms, fasttext, earlier))
+        output = recipe.write({"terms": terms}, {"vectors.npy": Path(scratch, "vectors.npy")})
+    run.store.write(latest, output.ref.encode())
+    return output
+
+
+def _vectors(terms: pl.DataFrame, fasttext: Output, earlier: Output | None) -> np.ndarray:
+    """Takes what it can from an earlier run: the model may be 7 GB, and is not opened unless a term is new."""
+    from anlam.vectors import embed
+
+    if earlier is None:
+        return embed(_model_path(fasttext), terms["key"].to_list())
+    rows = terms.join(earlier.table("terms").with_row_index(), on="key", how="left", maintain_order="left")["index"]
+    vectors = np.load(earlier.path("vectors.npy"), mmap_mode="r")[rows.fill_null(0).to_numpy()]
+    if new := terms["key"].filter(rows.is_null()).to_list():
+        vectors[rows.is_null().to_numpy()] = embed(_model_path(fasttext), new)
+    return vectors
+
+
+def _model_path(fasttext: Output) -> Path:
+    log.info("Loading the FastText model")
+    if given := fasttext.facts.get("given"):
+        return fasttext.store.fetch(input_key(*given), given[1])
+    return fasttext.path("model.bin")
+
+
+def _recall(run: Run, key: str) -> Output | None:
+    ref = run.store.read(key)
+    output = find_output(run.store, ref.decode()) if ref else None
+    return output if output and output.passed else None

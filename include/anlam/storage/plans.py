@@ -1,0 +1,39 @@
+"""The facts in a plan's manifest, which `status` and the report read without opening a table."""
+
+from typing import Literal, get_args
+
+from anlam.storage.manifest import Stored
+
+Subject = Literal["extraction", "labelling"]
+SUBJECTS: tuple[Subject, ...] = get_args(Subject)
+PILOT = "pilot"
+
+# A job reserves this many times its estimate until its real cost is known.
+RESERVE = 1.25
+
+
+class Estimate(Stored):
+    items: int = 0
+    requests: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+    usd: float = 0
+
+
+class Shard(Stored):
+    name: str
+    items: int
+    to_ask: int
+
+
+class PlanFacts(Stored):
+    subject: Subject
+    shards: list[Shard]
+    """The pilot, if there is one, comes first. Its items belong to the other shards too."""
+    estimate: Estimate
+    committed_usd: float
+    """What the month had spent or reserved when the plan was made."""
+
+    @property
+    def needed_usd(self) -> float:
+        return self.committed_usd + self.estimate.usd * RESERVE

@@ -1,0 +1,45 @@
+"""Credentials from Airflow's connections."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from anlam.errors import AnlamError
+from anlam.run import Access
+from anlam.settings import Settings
+
+
+def access_for(settings: Settings) -> Access:
+    return Access(s3_client(settings.connections.aws), google_key(settings.connections.google))
+
+
+def s3_client(connection_id: str | None) -> Any:
+    if connection_id is None:
+        return None
+    try:
+        from airflow.providers.amazon.aws.hooks.s3 import S3Hook
+    except ImportError:
+        raise AnlamError("connections.aws needs the package apache-airflow-providers-amazon") from None
+    from anlam.storage.s3 import CLIENT_CONFIG
+
+    _connection(connection_id)  # the hook would quietly fall back to other credentials
+    return S3Hook(aws_conn_id=connection_id, config=CLIENT_CONFIG).get_conn()
+
+
+def google_key(connection_id: str | None) -> dict[str, Any] | None:
+    """From the same extras as the Google provider's connections. With neither, the default credentials apply."""
+    if connection_id is None:
+        return None
+    extra = _connection(connection_id).extra_dejson
+    key = extra.get("keyfile_dict") or (extra.get("key_path") and Path(extra["key_path"]).read_text()) or None
+    return json.loads(key) if isinstance(key, str) else key
+
+
+def _connection(connection_id: str) -> Any:
+    from airflow.sdk import Connection
+    from airflow.sdk.exceptions import AirflowNotFoundException
+
+    try:
+        return Connection.get(connection_id)
+    except AirflowNotFoundException:
+        raise AnlamError(f"Airflow has no connection {connection_id!r}: add it, or change [connections]") from None

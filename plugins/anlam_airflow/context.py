@@ -1,0 +1,114 @@
+"""From a task's Airflow context to what a stage needs."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from logging import getLogger
+from typing import Any
+
+from airflow.sdk import Context
+from airflow.sdk.exceptions import AirflowFailException, AirflowSkipException
+
+from anlam.errors import AnlamError
+from anlam.run import Run
+from anlam.settings import CONFIG_VARIABLE, load_settings
+from anlam.storage.journal import Journal, State, Step
+from anlam.storage.ledger import Ledger
+from anlam.storage.releases import month_and_revision
+from anlam.storage.store import open_store
+from anlam_airflow.access import access_for
+
+log = getLogger("anlam.tasks")
+
+EMBEDDED_VARIABLE = "ANLAM_EMBEDDED"
+
+
+def is_embedded() -> bool:
+    return EMBEDDED_VARIABLE in os.environ
+
+
+def triggering_release(context: Context) -> str | None:
+    """The release that a run was started for, by a parameter or by the newest asset event."""
+    events = [event for events in context.get("triggering_asset_events", {}).values() for event in events]
+    refs = [str(event.extra["release"]) for event in events if "release" in event.extra]
+    return context["params"].get("release") or max(refs, key=month_and_revision, default=None)
+
+
+def month_of(context: Context) -> str:
+    if release := triggering_release(context):
+        return month_and_revision(release)[0]
+    date = context["dag_run"].logical_date or context["dag_run"].run_after
+    return context["params"].get("month") or f"{date:%Y-%m}"
+
+
+def run_of(context: Context) -> Run:
+    """Settings are read anew by each task, so that a mended setting applies to a cleared one."""
+    if not (os.environ.get(CONFIG_VARIABLE) or is_embedded()):
+        raise AnlamError(f"set {CONFIG_VARIABLE} to the settings file, on every Airflow service")
+    settings = load_settings()
+    access = access_for(settings)
+    return Run(
+        settings,
+        open_store(settings, access.s3_client),
+        month_of(context),
+        id=context["run_id"],
+        attempt=context["ti"].try_number,
+        ask_again=tuple(context["params"].get("ask_again") or ()),
+        retrain_vectors=context["params"].get("retrain_vectors", False),
+        release=triggering_release(context),
+        access=access,
+    )
+
+
+@dataclass
+class Task:
+    run: Run
+    journal: Journal
+    step: Step
+
+    def record(self, state: State, **changes: Any) -> None:
+        seconds = round((datetime.now(UTC) - self.step.started).total_seconds(), 2)
+        self.step = self.step.model_copy(update={"state": state, "seconds": seconds, **changes})
+        self.journal.record(self.run.store, self.step)
+
+
+@contextmanager
+def journalled(context: Context, shard: str = "") -> Iterator[Task]:
+    """Records the task in its run's journal. A user's mistake fails it at once, since a retry would not help."""
+    instance = context["ti"]
+    try:
+        run = run_of(context)
+    except AnlamError as error:
+        log.error("%s", error)
+        raise AirflowFailException(str(error)) from None
+    step = Step(task=instance.task_id, map_index=-1 if instance.map_index is None else instance.map_index, shard=shard)
+    task = Task(run, Journal(dag=instance.dag_id, run_id=run.id, month=run.month), step)
+    task.journal.mark_latest(run.store)
+    task.record("running")
+    try:
+        yield task
+    except AnlamError as error:
+        _report_failure(task, str(error))
+        raise AirflowFailException(str(error)) from None
+    except OSError as error:
+        _report_failure(task, str(error))
+        raise
+    except (AirflowSkipException, AirflowFailException):
+        raise
+    except Exception as error:
+        log.exception("%s broke", step.task)
+        _report_failure(task, f"{type(error).__name__}: {error}")
+        raise
+
+
+def _report_failure(task: Task, reason: str) -> None:
+    step = task.step
+    log.error("%s failed: %s", f"Shard {step.shard}" if step.shard else step.task, reason)
+    if task.step.state != "held":
+        task.record("failed", reason=reason)
+    if step.shard:
+        usd = sum(job.usd for job in Ledger(task.run.store).jobs_of(task.run.id, step.shard))
+        again = "run again" if is_embedded() else "clear this shard's task with its downstream"
+        log.error("It has cost $%.2f. Mend the cause and %s: no answer will be paid for twice.", usd, again)

@@ -1,0 +1,86 @@
+"""Running the DAGs in this process, on SQLite."""
+
+import fcntl
+import logging
+import os
+import subprocess
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stdout
+from importlib import import_module
+from importlib.metadata import version
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from anlam.cache import cache_folder
+from anlam.errors import AnlamError
+from anlam.settings import CONFIG_VARIABLE, Settings
+from anlam.storage.digests import digest_of
+
+
+def airflow_home(settings: Settings) -> Path:
+    if settings.store.startswith("s3://"):
+        return cache_folder() / "airflow" / digest_of(settings.store)[:16]
+    return Path(settings.store, ".airflow")
+
+
+def airflow_environment(home: Path, config: Path | None) -> dict[str, str]:
+    """An Airflow of our own, which leaves any other on this machine alone."""
+    dags = find_spec("anlam_dags")
+    assert dags and dags.submodule_search_locations
+    return {
+        "ANLAM_EMBEDDED": "1",
+        **({CONFIG_VARIABLE: str(config.absolute())} if config else {}),
+        "AIRFLOW_HOME": str(home),
+        "AIRFLOW_CONFIG": str(home / "airflow.cfg"),
+        "AIRFLOW__CORE__DAGS_FOLDER": next(iter(dags.submodule_search_locations)),
+        "AIRFLOW__CORE__LOAD_EXAMPLES": "False",
+        "AIRFLOW__DATABASE__SQL_ALCHEMY_CONN": f"sqlite:///{home / 'airflow.db'}",
+    }
+
+
+@contextmanager
+def embedded_airflow(settings: Settings, config: Path | None) -> Iterator[None]:
+    """Airflow reads its settings when it is first imported, so this must come before, and once in a process."""
+    home = airflow_home(settings)
+    home.mkdir(parents=True, exist_ok=True)
+    for name in [name for name in os.environ if name.startswith("AIRFLOW__")]:
+        del os.environ[name]
+    os.environ.update(airflow_environment(home, config))
+    with (home / "run.lock").open("w") as lock, (home / "embedded.log").open("w") as log, redirect_stdout(log):
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise AnlamError(f"another `anlam run` is at work on {settings.store}: wait for it") from None
+        _prepare_database(home)
+        with _own_progress_log():
+            import_module("airflow")
+        yield
+
+
+def _prepare_database(home: Path) -> None:
+    migrated = home / f"migrated-{version('apache-airflow-core')}"
+    if not migrated.exists():
+        logging.getLogger("anlam").info("Setting up Airflow's database")
+        command = [sys.executable, "-m", "airflow", "db", "migrate"]
+        subprocess.run(command, stdout=sys.stdout, stderr=subprocess.STDOUT, check=True)
+        migrated.touch()
+
+
+@contextmanager
+def _own_progress_log() -> Iterator[None]:
+    logger = logging.getLogger("anlam")
+    handlers = list(logger.handlers)
+    yield
+    logger.handlers, logger.propagate, logger.disabled = handlers, not handlers, False
+
+
+def run_dag(dag_id: str, parameters: dict[str, Any]) -> None:
+    dag = import_module(f"anlam_dags.{dag_id}").dag
+    for task in dag.tasks:
+        task.retries = 0  # a person is watching, and running again resumes
+    run = dag.test(logical_date=None, run_conf=parameters)
+    if run.state != "success":
+        failed = sorted({instance.task_id for instance in run.get_task_instances(state=["failed"])})
+        raise AnlamError(f"{dag_id} stopped at {', '.join(failed)}. Finished work is kept: run again to resume")

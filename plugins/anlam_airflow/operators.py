@@ -1,0 +1,156 @@
+"""One operator runs any stage, and one gates any output. Only references pass between them."""
+
+from collections.abc import Callable, Sequence
+from datetime import UTC, datetime, timedelta
+from typing import Any
+
+from airflow.providers.standard.operators.hitl import HITLOperator
+from airflow.sdk import BaseOperator, Context, XComArg
+from airflow.sdk.exceptions import AirflowSkipException
+
+from anlam.errors import AnlamError
+from anlam.gates import approve, judge
+from anlam.run import Waiting
+from anlam.storage.manifest import Verdict
+from anlam.storage.output import Output, find_output, open_output
+from anlam.storage.store import Store
+from anlam_airflow.context import Task, is_embedded, journalled, log
+from anlam_airflow.triggers import BatchJobTrigger
+
+APPROVE, REJECT = "Approve", "Reject"
+SHARD_NAME = "{{ shard_name }}"
+
+
+class StageOperator(BaseOperator):
+    """Calls `stage(run, **inputs)`, and `shard=` too if it is mapped. The stage returns one of:
+
+    - an Output, whose ref goes to the next task and into the events of any outlets;
+    - a list of shard names to map over;
+    - Waiting, to be called again later, holding no worker meanwhile;
+    - None, to be skipped.
+
+    `each` holds the inputs that are the outputs of a mapped task, and may be empty.
+    """
+
+    template_fields = ("inputs", "each", "shard")
+    ui_color = "#e3f0ff"
+
+    def __init__(
+        self,
+        *,
+        stage: Callable[..., Output | list[str] | Waiting | None],
+        inputs: dict[str, Any] | None = None,
+        each: dict[str, Any] | None = None,
+        shard: Any = "",
+        **kwargs: Any,
+    ) -> None:
+        if each:
+            kwargs.setdefault("trigger_rule", "none_failed")  # an empty fan-out is skipped, and the month goes on
+        super().__init__(map_index_template=SHARD_NAME if shard else None, **kwargs)
+        self.stage, self.inputs, self.each, self.shard = stage, inputs or {}, each or {}, shard
+
+    def execute(self, context: Context, event: object = None) -> str | list[str]:
+        context["shard_name"] = self.shard  # type: ignore[typeddict-unknown-key]
+        with journalled(context, self.shard) as task:
+            result = self.stage(task.run, **self._arguments(task.run.store))
+            if isinstance(result, Waiting):
+                self._wait(task, result)
+            if not isinstance(result, Output):
+                task.record("done")
+                if result is None:
+                    raise AirflowSkipException("There is nothing to do")
+                return result  # type: ignore[return-value]
+            task.record("done" if result.fresh else "reused", ref=result.ref)
+            log.info("%s: %s", " ".join(filter(None, [self.task_id, self.shard])), _outcome(result, task.step.seconds))
+            for outlet in self.outlets:
+                context["outlet_events"][outlet].extra = {result.manifest.handoff: result.ref}
+            return result.ref
+
+    def _arguments(self, store: Store) -> dict[str, Any]:
+        arguments: dict[str, Any] = {name: _opened(store, name, ref) for name, ref in self.inputs.items()}
+        for name, refs in self.each.items():
+            arguments[name] = [_opened(store, name, ref) for ref in _listed(refs)]
+        return arguments | ({"shard": self.shard} if self.shard else {})
+
+    def _wait(self, task: Task, waiting: Waiting) -> None:
+        task.record("waiting", reason=waiting.reason)
+        log.info("Shard %s waits: %s", self.shard, waiting.reason)
+        settings = task.run.settings
+        poll_seconds = getattr(settings.labeller, "poll_seconds", 60)
+        trigger = BatchJobTrigger(
+            waiting.until.isoformat(), poll_seconds, waiting.job, waiting.endpoint, settings.connections.google
+        )
+        self.defer(
+            trigger=trigger, method_name="execute", timeout=waiting.until - datetime.now(UTC) + timedelta(hours=1)
+        )
+
+
+class GateOperator(HITLOperator):
+    """Passes a ref on if its output meets every expectation, or if a person approves the ones that allow it."""
+
+    template_fields = ("ref", "shard")
+    ui_color = "#e4f7e7"
+
+    def __init__(self, *, ref: Any, shard: Any = "", **kwargs: Any) -> None:
+        name = SHARD_NAME if shard else None
+        kwargs["execution_timeout"] = None  # it would be taken as a limit on the wait for a person
+        super().__init__(subject="Let this through?", options=[APPROVE, REJECT], map_index_template=name, **kwargs)
+        self.ref, self.shard = ref, shard
+
+    def execute(self, context: Context) -> str:
+        context["shard_name"] = self.shard  # type: ignore[typeddict-unknown-key]
+        with journalled(context, self.shard) as task:
+            verdict = judge(self._output(task), task.run.settings)
+            task.record(verdict.state, ref=self.ref, reason=_findings(verdict))
+            if verdict.lets_through:
+                return self.ref
+            if verdict.state == "failed":
+                raise AnlamError(_findings(verdict))
+            if is_embedded():
+                raise AnlamError(f"{_findings(verdict)}\nTo go on regardless: `anlam approve`, then run again.")
+            self.subject = f"{task.run.month}: expected that {verdict.failures[0].claim}"
+            self.body = "\n".join(f"    {line}" for line in _findings(verdict).splitlines())  # indented, it stays text
+            return super().execute(context)
+
+    def execute_complete(self, context: Context, event: dict[str, Any]) -> str:
+        context["shard_name"] = self.shard  # type: ignore[typeddict-unknown-key]
+        with journalled(context, self.shard) as task:
+            reply, output = super().execute_complete(context, event), self._output(task)
+            person = reply["responded_by_user"]["name"]
+            if reply["chosen_options"] != [APPROVE]:
+                task.record("failed", ref=self.ref)
+                raise AnlamError(f"rejected by {person}")
+            approve(output, person)
+            task.record("approved", ref=self.ref, reason=f"approved by {person}")
+            return self.ref
+
+    def _output(self, task: Task) -> Output:
+        output = find_output(task.run.store, self.ref) if self.ref else None
+        if output is None:
+            raise AnlamError("the task before this gate left no output: clear that task")
+        return output
+
+
+def gated(task_id: str, stage: Callable[..., Any], *, shard: Any = "", **options: Any) -> XComArg:
+    """A stage and its gate. Options such as `inputs`, `each` and `queue` go to the stage."""
+    output = StageOperator(task_id=task_id, stage=stage, shard=shard, **options).output
+    return GateOperator(task_id=f"{task_id}_gate", ref=output, shard=shard).output
+
+
+def _opened(store: Store, name: str, ref: str | None) -> Output:
+    if not ref:
+        raise AnlamError(f"no gate has passed the input {name!r}: clear its gate. Marking it a success is not enough")
+    return open_output(store, ref)
+
+
+def _listed(refs: Sequence[str | None] | str | None) -> list[str]:
+    return [refs] if isinstance(refs, str) else [ref for ref in refs or () if ref]
+
+
+def _findings(verdict: Verdict) -> str:
+    return "\n".join(map(str, verdict.failures))
+
+
+def _outcome(output: Output, seconds: float) -> str:
+    counts = [f"{count:,} {table}" for table, count in output.manifest.rows.items() if count]
+    return ", ".join([*counts[:3], f"{seconds:.1f} s" if output.fresh else "done before"])
