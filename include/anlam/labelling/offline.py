@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from os.path import commonprefix
 from typing import NamedTuple
 
 import polars as pl
@@ -74,7 +73,7 @@ def _settle(claims: Iterable[Claim]) -> Iterator[Claim]:
 
 def _copies(language: Language, claims: list[Claim]) -> set[Claim]:
     """The claims whose two terms are one, spelt or inflected in two ways."""
-    alike = [claim for claim in claims if claim.relation == "synonym" and len(commonprefix(claim[:2])) > 1]
+    alike = [claim for claim in claims if claim.relation == "synonym" and claim.key[:2] == claim.other[:2]]
     entries = language.fold({key for claim in alike for key in claim[:2]})
     inflected = {claim for claim in alike if entries.get(claim.key, claim.key) == entries.get(claim.other, claim.other)}
     return inflected | {claim for claim in claims if skeleton(claim.key) == skeleton(claim.other)}

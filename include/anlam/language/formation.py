@@ -10,8 +10,8 @@ from zlib import crc32
 from anlam.language.knowledge import Knowledge
 from anlam.records import Relation
 
-REACH = 5  # a term gets up to twice this many co-hyponyms from one family
-MAX_MODIFIERS = 3
+REACH = 15  # a term gets up to twice this many co-hyponyms from one family
+MAX_MODIFIERS = 2  # longer phrases are often two terms run together
 STEM_LETTERS = 4  # words that begin alike this far are taken for forms of one word
 _VARIABLE = dict.fromkeys(map(ord, "\u0302\u0307 -.'"))
 
@@ -19,6 +19,15 @@ _VARIABLE = dict.fromkeys(map(ord, "\u0302\u0307 -.'"))
 def skeleton(key: str) -> str:
     """What the variant spellings of a term share: no circumflex or dot, space or hyphen."""
     return normalize("NFD", key).translate(_VARIABLE)
+
+
+def respelt(key1: str, key2: str) -> bool:
+    """Whether they are at most one letter apart, as two spellings of a loanword are."""
+    return not _shortened(skeleton(key1)).isdisjoint(_shortened(skeleton(key2)))
+
+
+def _shortened(text: str) -> set[str]:
+    return {text[:at] + text[at + 1 :] for at in range(len(text) + 1)}
 
 
 def narrows(key1: str, key2: str) -> bool:
@@ -45,7 +54,7 @@ class Formation:
         self._partners: dict[str, list[tuple[str, Relation]]] = defaultdict(list)
         self._add_partners(knowledge.profile.synonyms, "synonym")
         self._add_partners(knowledge.profile.antonyms, "antonym")
-        self._swaps, self._kind, self._is_word = cache(self._replacements), cache(self._kind_named), cache(self._known)
+        self._swaps, self._is_kind, self._is_word = cache(self._replacements), cache(self._listed), cache(self._known)
 
     def _add_partners(self, groups: Iterable[Iterable[str]], relation: Relation) -> None:
         for word, other in (pair for group in groups for pair in permutations(group, 2)):
@@ -65,12 +74,12 @@ class Formation:
                         yield other, relation
 
     def same_head(self, cluster: Iterable[str]) -> Iterator[tuple[str, str]]:
-        """The cluster's pairs, both ways round, that name kinds of one thing."""
+        """The cluster's pairs, both ways round, that have one shape and so name kinds of one thing."""
         families = defaultdict(list)
         for key in cluster:
             modifiers, head = self.grammar.compound(key) or ([], "")
-            if (kind := self._kind(head)) and len(modifiers) <= MAX_MODIFIERS and all(map(self._is_word, modifiers)):
-                families[kind].append(key)
+            if self._is_kind(head) and len(modifiers) <= MAX_MODIFIERS and all(map(self._is_word, modifiers)):
+                families[len(modifiers), head].append(key)
         for family in families.values():
             for key, others in neighbours(family).items():
                 yield from ((key, other) for other in others if self._distinct(key, other))
@@ -86,6 +95,7 @@ class Formation:
     def _alike(self, word: str, other: str) -> bool:
         return (
             _stems(word) == _stems(other)
+            or respelt(word, other)
             or (other, "synonym") in self._swaps(word)
             or "synonym" in self.senses.relations(word, other)
         )
@@ -98,9 +108,9 @@ class Formation:
             for form in self.grammar.forms(other, ending)
         ]
 
-    def _kind_named(self, head: str) -> str | None:
-        stems = (stem for stem, ending in self.grammar.analyses(head) if ending in self.grammar.head_endings)
-        return next((stem for stem in stems if stem in self._kinds), None)
+    def _listed(self, head: str) -> bool:
+        analyses = self.grammar.analyses(head)
+        return any(stem in self._kinds and ending in self.grammar.head_endings for stem, ending in analyses)
 
     def _known(self, word: str) -> bool:
         return any(stem in self.senses for stem, _ in self.grammar.analyses(word))

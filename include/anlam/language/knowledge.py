@@ -1,5 +1,6 @@
 """What is known of a language's meanings without asking an LLM."""
 
+import re
 from collections.abc import Iterator
 from functools import cache, cached_property
 from pathlib import Path
@@ -28,16 +29,23 @@ class Knowledge:
         return Senses(read_synsets(packaged_wordnet(self.profile.wordnet)), load_language(self.code), self.profile)
 
     def starter_terms(self) -> list[str]:
-        """The wordnet's legal and financial terms, their narrower terms, and the words built on them."""
+        """The wordnet's terms of law, money, government and technology, the words built on them, and the rules' own."""
         senses, synsets = self.senses, self.senses.synsets
-        places = {place for place, domain in senses.domains.items() if domain in SPECIALITIES}
-        places |= {hyponym for place in places for hyponym in senses.hyponyms.get(place, ())}
-        terms = set()
-        for place in places:
+        listed = {word for group in (*self.profile.synonyms, *self.profile.antonyms) for word in group}
+        terms = {word for word in listed if word in senses}
+        for place in filter(self._is_starter, range(len(synsets))):
             own = tuple(term for term in synsets[place].terms if senses.meaning(senses.key(term)) == place)
             derived = (synsets[other] for other in synsets[place].derived if synsets[other].pos in "na")
             terms.update(own, (term for synset in derived for term in synset.terms if term.startswith(own)))
         return sorted(terms)
+
+    def _is_starter(self, place: int) -> bool:
+        """A wordnet files only some terms under their domain, so a telling word in the definition counts too."""
+        synset = self.senses.synsets[place]
+        if synset.pos not in "na" or not any(map(str.islower, synset.terms)):
+            return False
+        words = re.findall(r"\w+", self.senses.language.lower(f"{synset.terms[0]} {synset.definition}"))
+        return place in self.senses.domains or any(self._listed.get(word) in SPECIALITIES for word in words)
 
     def starter_text(self) -> str:
         """The wordnet's definitions and examples, one a line."""
@@ -67,7 +75,9 @@ class Knowledge:
         stems = [stem for stem, _ in self.grammar.analyses(word)]
         if domain := next(filter(None, map(self._listed.get, stems)), None):
             return domain, LISTED_WEIGHT
-        domain = self._filed(next((stem for stem in stems if stem in self.senses), word))
+        # Within a phrase, a word of several senses may have any of them.
+        stem = next((stem for stem in stems if stem in self.senses), None)
+        domain = self._filed(stem) if stem and self.senses.unambiguous(stem) else None
         return (domain, 1) if domain else None
 
     def _filed(self, key: str) -> Domain | None:

@@ -3,49 +3,81 @@
 from collections.abc import Container, Iterator
 from functools import cache
 
-from anlam.language.formation import narrows, neighbours, skeleton
+from anlam.language.formation import narrows, neighbours, respelt, skeleton
 from anlam.language.knowledge import Knowledge
+from anlam.language.senses import SPECIALITIES
 from anlam.records import Relation
 
 SENSE_LEAD = 1.5  # how much likelier than the next a sense must be
-MAX_SYNSET = 6  # a larger one gathers words that are merely alike
+MAX_SYNSET = 3  # a larger one gathers words that are merely alike
+MAX_SPECIALIST_SYNSET = 6  # terms of art do have many exact equivalents, old and new
+MAX_LINKS = 7  # a synset with more is a broad meaning, which each of its words covers only in part
 
 
 class Lookup:
     def __init__(self, knowledge: Knowledge, lexicon: Container[str]) -> None:
         self.senses, self.grammar, self.lexicon = knowledge.senses, knowledge.grammar, lexicon
         self.synsets = self.senses.synsets
+        self._crisp = frozenset(knowledge.profile.families)
+        self._genera = self._crisp.union(knowledge.profile.kinds.split())
         self._names, self._family = cache(self._trusted_names), cache(self._kinds)
 
     def related(self, key: str) -> Iterator[tuple[str, Relation]]:
         place = self.senses.meaning(key, SENSE_LEAD)
-        if place is None or key not in self._names(place):
-            return
-        synset = self.synsets[place]
-        if len(synset.terms) <= MAX_SYNSET:
-            yield from ((other, "synonym") for other in self._names(place) if not narrows(key, other))
-        for term, other, opposite in synset.antonyms:
-            if self.senses.key(term) == key and self.senses.key(other) in self._names(opposite):
-                yield self.senses.key(other), "antonym"
-        for hypernym in synset.hypernyms:
-            siblings = self._family(hypernym).get(key, ())
-            yield from ((other, "co-hyponym") for other in siblings if not narrows(key, other))
+        if place is not None and key in self._names(place):
+            yield from ((other, "synonym") for other in self._names(place) if self._exchange(place, key, other))
+            if (other := self._opposite(place)) and self._opposite(self.synsets[place].antonyms[0][2]) == key:
+                yield other, "antonym"
+            parents = self.synsets[place].hypernyms
+            for hypernym in (*parents, *(above for parent in parents for above in self.synsets[parent].hypernyms)):
+                siblings = self._family(hypernym).get(key, ())
+                yield from ((other, "co-hyponym") for other in siblings if not narrows(key, other))
 
     def _trusted_names(self, place: int) -> list[str]:
-        """The keys that mean this synset above all, without variant spellings that the lexicon lacks."""
+        """The keys that mean this synset above all, without the variant spellings that the lexicon lacks."""
         keys = [self.senses.key(term) for term in self.synsets[place].terms]
-        first = {skeleton(key): key for key in sorted(reversed(keys), key=self.lexicon.__contains__)}
-        spellings = (key for key in keys if key in self.lexicon or key in first.values())
+        skeletons = [skeleton(key) for key in keys]
+        spellings = (key for at, key in enumerate(keys) if key in self.lexicon or skeletons[at] not in skeletons[:at])
         return [key for key in spellings if self.senses.meaning(key, SENSE_LEAD) == place]
 
-    def _kinds(self, hypernym: int) -> dict[str, list[str]]:
-        genus = [self.senses.key(term) for term in self.synsets[hypernym].terms]
-        places = (place for place in self.senses.hyponyms[hypernym] if self._is_kind(place, genus))
-        return neighbours(names[0] for place in places if (names := self._names(place)))
-
-    def _is_kind(self, place: int, genus: list[str]) -> bool:
+    def _exchange(self, place: int, *pair: str) -> bool:
         synset = self.synsets[place]
-        text = (
-            self.senses.language.lower(synset.terms[0] + " , " + synset.text.partition("\n")[0]) if synset.terms else ""
-        )
-        return any(f" {name}" in text for name in genus)
+        if synset.pos == "v" or narrows(*pair) or respelt(*pair):
+            return False
+        if self.senses.domains.get(place) in SPECIALITIES and all(map(self.senses.unambiguous, pair)):
+            return len(synset.terms) <= MAX_SPECIALIST_SYNSET
+        commonest = all(self.senses.rank(key, place) == 1 for key in pair)
+        return commonest and len(synset.terms) <= MAX_SYNSET and synset.links <= MAX_LINKS
+
+    def _opposite(self, place: int) -> str | None:
+        """The first name of the one synset that this is opposed to. Other names stray too far to be opposites."""
+        synset = self.synsets[place]
+        if len({opposite for _, _, opposite in synset.antonyms}) != 1:
+            return None
+        opposite = synset.antonyms[0][2]
+        key, other = self._principal(place), self._principal(opposite)
+        negations = {negation for negation, _ in self.grammar.negations(key) if negation in self.senses}
+        usable = key in self._names(place) and synset.pos == self.synsets[opposite].pos
+        return other if usable and (other in negations or not negations) else None
+
+    def _principal(self, place: int) -> str:
+        return self.senses.key(self.synsets[place].terms[0])
+
+    def _kinds(self, genus: int) -> dict[str, list[str]]:
+        """Siblings under a vague hypernym, such as "state" or "act", share nothing: it must be a listed one."""
+        names = self._names(genus)
+        if not names or self._principal(genus) not in self._genera:
+            return {}
+        forms = {form for name in names for end in self.grammar.head_endings for form in self.grammar.forms(name, end)}
+        # A kind that has kinds of its own often covers its siblings too, so those stand in for it.
+        below = self.senses.hyponyms
+        leaves = (leaf for child in below[genus] for leaf in below.get(child, [child]) if leaf not in below)
+        crisp = self._principal(genus) in self._crisp
+        return neighbours(name for leaf in leaves if (name := self._confirmed(leaf, forms, crisp)))
+
+    def _confirmed(self, place: int, genus: set[str], by_definition: bool) -> str | None:
+        """The synset's name, if that or its definition repeats the hypernym that it is filed under."""
+        name = max(self._names(place), key=self.lexicon.__contains__, default=None)
+        definition = self.senses.language.lower(self.synsets[place].definition) if by_definition else ""
+        text = f" {name} {definition} ".replace(",", " ").replace(";", " ")
+        return name if name not in genus and any(f" {form} " in text for form in genus) else None

@@ -20,6 +20,7 @@ class Profile(msgspec.Struct, forbid_unknown_fields=True):
     wordnet: str  # a file of the NlpToolkit-WordNet package
     ranked_senses: bool  # whether a term's sense 1 is its commonest
     kinds: str  # nouns whose compounds name kinds of one thing, separated by spaces
+    families: list[str]  # further hypernyms that are clear enough to make co-hyponyms of their hyponyms
     synonyms: list[list[str]]  # words that legal usage exchanges within a term
     antonyms: list[tuple[str, str]]
     domains: dict[Domain, Field]

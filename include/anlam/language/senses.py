@@ -58,12 +58,18 @@ class Senses:
         weights = sorted((self._weight(key, place), -place) for place in set(places))
         return -weights[-1][1] if len(weights) == 1 or weights[-1][0] >= lead * weights[-2][0] else None
 
-    def _weight(self, key: str, place: int) -> float:
+    def unambiguous(self, key: str) -> bool:
+        return len(set(self._of[key])) == 1
+
+    def rank(self, key: str, place: int) -> int:
+        """1 for the key's commonest sense, and for every sense where the wordnet does not say."""
         synset = self.synsets[place]
         ranks = (rank for term, rank in zip(synset.terms, synset.ranks, strict=True) if self.key(term) == key)
-        rank = max(1, min(ranks)) if self.profile.ranked_senses else 1
+        return max(1, min(ranks)) if self.profile.ranked_senses else 1
+
+    def _weight(self, key: str, place: int) -> float:
         bonus = SPECIALITY_BONUS if self.domains.get(place) in SPECIALITIES else 1
-        return bonus * (1 + synset.links) ** 0.5 / rank
+        return bonus * (1 + self.synsets[place].links) ** 0.5 / self.rank(key, place)
 
     @cached_property
     def hyponyms(self) -> dict[int, list[int]]:

@@ -32,6 +32,10 @@ class Synset(msgspec.Struct, array_like=True, frozen=True, gc=False):
     links: int  # a common meaning has many, a rare one few
     text: str  # the definition and the examples, one a line
 
+    @property
+    def definition(self) -> str:
+        return self.text.partition("\n")[0]
+
 
 def packaged_wordnet(name: str) -> Path:
     spec = find_spec("WordNet")

@@ -44,6 +44,6 @@ class EnglishGrammar(Grammar):
                         yield before + other, "negative-prefix"
 
     def compound(self, key: str) -> tuple[list[str], str] | None:
-        *modifiers, head = key.split()
+        *modifiers, head = key.split(" ")
         plain = all(word.replace("-", "").isalpha() and word not in FUNCTION_WORDS for word in modifiers)
         return (modifiers, head) if modifiers and plain else None

@@ -87,7 +87,7 @@ class TurkishGrammar(Grammar):
                     yield key[:start] + key[start + len(prefix) :], "negative-prefix"
 
     def compound(self, key: str) -> tuple[list[str], str] | None:
-        *modifiers, head = key.split()
+        *modifiers, head = key.split(" ")
         return None if not modifiers or any(map(NOT_A_MODIFIER.fullmatch, modifiers)) else (modifiers, head)
 
 
