@@ -4,6 +4,7 @@ from collections import defaultdict
 
 import polars as pl
 
+from anlam.columns import each_distinct
 from anlam.language.base import Language
 from anlam.records import RELATIONS
 
@@ -26,21 +27,14 @@ def filter_dictionary(entries: pl.DataFrame, language: Language) -> tuple[pl.Dat
 
 
 def _keyed(entries: pl.DataFrame, language: Language) -> pl.DataFrame:
-    words = pl.concat([entries["headword"], entries["candidate"]]).unique().to_list()
-    keys = [language.key(word) for word in words]
-    faults = [language.fault(key) for key in keys]
-
-    def looked_up(column: str, values: list[str] | list[str | None]) -> pl.Expr:
-        return pl.col(column).replace_strict(pl.Series(words, dtype=pl.String), pl.Series(values, dtype=pl.String))
-
-    return entries.with_columns(
-        head=looked_up("headword", keys),
-        tail=looked_up("candidate", keys),
-        reason=pl.coalesce(
-            pl.when(pl.col(column) == "").then(pl.lit(f"no {column}")).otherwise(looked_up(column, faults))
-            for column in ("headword", "candidate")
-        ),
-    ).with_columns(key1=pl.min_horizontal("head", "tail"), key2=pl.max_horizontal("head", "tail"))
+    keys = each_distinct(pl.concat([entries["headword"], entries["candidate"]]), language.key)
+    faults = each_distinct(keys, language.fault)
+    count = len(entries)
+    rows = entries.with_columns(head=keys.head(count), tail=keys.tail(count), reason=pl.lit(None, pl.String))
+    for column, fault in [("headword", faults.head(count)), ("candidate", faults.tail(count))]:
+        rows = _reject(rows, pl.col(column) == "", f"no {column}")
+        rows = rows.with_columns(reason=pl.coalesce("reason", fault))
+    return rows.with_columns(key1=pl.min_horizontal("head", "tail"), key2=pl.max_horizontal("head", "tail"))
 
 
 def _reject(rows: pl.DataFrame, condition: pl.Expr, reason: str) -> pl.DataFrame:
@@ -48,19 +42,15 @@ def _reject(rows: pl.DataFrame, condition: pl.Expr, reason: str) -> pl.DataFrame
 
 
 def _reject_broad(rows: pl.DataFrame) -> pl.DataFrame:
-    """A word tied to many others, whichever way round, has many senses, and a pair holds in one of them at best."""
-    links = rows.filter(pl.col("reason").is_null()).select("head", "tail", "relation").unique()
-    both_ways = pl.concat([links, links.select(head="tail", tail="head", relation="relation")]).unique()
+    """A word with many candidates has many senses, and a pair holds in one of them at best: on either side."""
+    standing = rows.filter(pl.col("reason").is_null())
     for relation in ("synonym", "antonym"):  # co-hyponyms are many by nature
         here = pl.col("relation") == relation
-        crowded, ambiguous = _many(links.filter(here)), _many(both_ways.filter(here))
-        rows = _reject(rows, here & pl.col("head").is_in(crowded), f"more than {MAX_CANDIDATES} candidates")
-        rows = _reject(rows, here & (pl.col("head").is_in(ambiguous) | pl.col("tail").is_in(ambiguous)), "ambiguous")
+        counts = standing.filter(here).group_by("head").agg(candidates=pl.col("tail").n_unique())
+        broad = counts.filter(pl.col("candidates") > MAX_CANDIDATES)["head"].implode()
+        rows = _reject(rows, here & pl.col("head").is_in(broad), f"more than {MAX_CANDIDATES} candidates")
+        rows = _reject(rows, here & pl.col("tail").is_in(broad), "ambiguous")
     return rows
-
-
-def _many(links: pl.DataFrame) -> pl.Series:
-    return links.group_by("head").len().filter(pl.col("len") > MAX_CANDIDATES)["head"].implode()
 
 
 def _reject_inflected(rows: pl.DataFrame, language: Language) -> pl.DataFrame:

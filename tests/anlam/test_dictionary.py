@@ -7,6 +7,8 @@ from anlam.dictionary import filter_dictionary
 from anlam.language import load_language
 from anlam.readers.dictionaries import SCHEMA
 
+BROAD = ["more than 2 candidates"] * 3
+
 
 def filtered(*rows):
     entries = pl.DataFrame([(*row, "synonym")[:3] for row in rows], schema=SCHEMA, orient="row")
@@ -23,9 +25,10 @@ def test_a_pair_has_ordered_keys_and_natural_spellings():
     ("rows", "kept", "reasons"),
     [
         ([("aba", "abla"), ("aba", "ABA"), ("aba", "anne")], 2, ["lists itself"]),
-        ([("aba", "abla"), ("Aba", "anne"), ("aba", "keçe")], 0, ["more than 2 candidates"] * 3),
+        ([("aba", "abla"), ("Aba", "anne"), ("aba", "keçe")], 0, BROAD),
         ([("aba", "abla"), ("aba", "abla"), ("abla", "aba"), ("aba", "anne")], 2, ["duplicate"] * 2),
-        ([("çehre", "yüz"), ("yüzey", "yüz"), ("kılıf", "yüz")], 0, ["ambiguous"] * 3),
+        ([("çehre", "yüz"), *(("yüz", sense) for sense in ["surat", "yüzey", "kılıf"])], 0, ["ambiguous", *BROAD]),
+        ([("mukavele", "sözleşme"), ("akit", "sözleşme"), ("kontrat", "sözleşme")], 3, []),
         ([("aba", "abla"), ("aba", "anne"), ("aba", "amca", "antonym")], 3, []),
         ([("alıcı", "satıcı"), ("satıcı", "alıcı", "antonym")], 0, ["listed with two relations"] * 2),
         ([("mahkemeler", "mahkemede"), ("mahkeme", "mahkemeler")], 0, ["forms of one term"] * 2),

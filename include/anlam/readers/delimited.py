@@ -9,7 +9,7 @@ from anlam.readers.files import Unreadable
 
 Row = list[str]
 HEADER_ROWS = 20
-SAMPLE_LINES = 200
+SAMPLE_LINES, SAMPLE_WIDTH = 200, 600
 SEPARATOR_LINE = re.compile(r'"?sep=(.)"?\s*', re.IGNORECASE)
 CODE_FENCE = re.compile(r"```\w*\s*")
 
@@ -28,7 +28,7 @@ def parse_rows(text: str, shape: Shape, *, is_csv: bool) -> list[Row]:
     if declared := SEPARATOR_LINE.fullmatch(lines[0]):
         return _split(lines[1:], declared[1])
     separators = "\t;|," if is_csv else "\t:=;|," if shape.wide else "\t"
-    separator = _separator([line for line in lines[:SAMPLE_LINES] if line.strip()], separators, shape)
+    separator = _separator([line[:SAMPLE_WIDTH] for line in lines[:SAMPLE_LINES] if line.strip()], separators, shape)
     if separator is None and not is_csv:
         return [[line.strip()] for line in lines]
     return _split(lines, separator or "\0")

@@ -17,37 +17,37 @@ WRAP = re.compile(rf"\n(?:(?=[{LOWER_CASE}])(?<!\n\n)|(?=\S)(?<=[^\n]{{59}}[^\n.
 
 MARKDOWN_MARKS = re.compile(r"\n(?:#{1,6} +([^\n]*)|(?:> ?)+|[-*_=]{3,} *(?=\n)|```[^\n]*)")
 MARKDOWN_LINK = re.compile(r"\[([^\[\]\n]*)\]\([^()\s]*\)")
-MARKDOWN_EMPHASIS = [
-    re.compile(rf"{mark}(?<!\w{mark}){mark}*([^\s{mark}][^{mark}]*)(?<!\s){mark}+") for mark in (r"\*", "_")
-]
+# Each starts with its bare mark, which the regex engine can skip to.
+MARKDOWN_EMPHASIS = [re.compile(rf"{m}(?<![\w{m}]{m}){m}*+([^\s{m}][^{m}]*+)(?<!\s){m}+") for m in (r"\*", "_")]
 
 
-def read_document(path: Path) -> str:
-    """Each paragraph is on a line of its own."""
+def read_document(path: Path, *, as_typed: bool = False) -> str:
+    """Each paragraph is on a line of its own. `as_typed` leaves text and Markdown be, so that positions hold."""
     with naming(path):
-        text = _text(path)
+        text = _text(path, as_typed)
         if not text.strip():
             raise Unreadable("holds no text")
         return text
 
 
-def _text(path: Path) -> str:
+def _text(path: Path, as_typed: bool) -> str:
     suffix = suffix_of(path)
     if suffix in NOT_DOCUMENTS:
         raise Unreadable(f"a {suffix} file cannot be read as a document: save it as docx, PDF, HTML or text")
     if suffix == ".pdf":
         from anlam.readers.pdf import pdf_text
 
-        return _unwrapped(pdf_text(read_bytes(path)))
+        return unwrapped(pdf_text(read_bytes(path)))
     if suffix == ".docx" or suffix in HTML:
         from anlam.readers.markup import docx_text, html_text
 
         return docx_text(read_bytes(path)) if suffix == ".docx" else html_text(read_text(path))
     text = read_text(path)
-    return _unwrapped(_without_markdown(text) if suffix in MARKDOWN else text)
+    return text if as_typed else unwrapped(_without_markdown(text) if suffix in MARKDOWN else text)
 
 
-def _unwrapped(text: str) -> str:
+def unwrapped(text: str) -> str:
+    """Each character keeps its position."""
     return WRAP.sub(" ", text)
 
 

@@ -94,7 +94,7 @@ def read_text(path: Path, limit: int = MAX_BYTES) -> str:
     ).best()
     # Binary formats start with many NULs; a database export pads the odd cell with one.
     if match is None or (text := str(match)).count("\0", 0, 64) > 3:
-        raise Unreadable("is not text in UTF-8, UTF-16 or Windows-1254: save it as UTF-8")
+        raise Unreadable("is not text in UTF-8, UTF-16 with a BOM, or Windows-1254: save it as UTF-8")
     return text.replace("\0", "").replace("\r\n", "\n").replace("\r", "\n")
 
 

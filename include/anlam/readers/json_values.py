@@ -18,8 +18,8 @@ def parse_items(text: str) -> list[Any]:
     """The lines, or the items of the one list, or the records that one object wraps."""
     values = _parse_values(text)
     if len(values) == 1 and isinstance(values[0], dict):
-        wrapped = [value for value in values[0].values() if isinstance(value, list) and _are_records(value)]
-        return wrapped[0] if len(wrapped) == 1 else values
+        lists = [value for value in values[0].values() if isinstance(value, list)]
+        return lists[0] if len(lists) == 1 and _are_records(lists[0]) else values
     return values[0] if len(values) == 1 and isinstance(values[0], list) else values
 
 
@@ -45,6 +45,8 @@ def json_rows(items: list[Any], shape: Shape) -> tuple[Row, list[Row]]:
     """The header, if there is one, and the rows."""
     if len(items) == 1 and isinstance(items[0], dict):
         items = _unwrapped(items[0], shape)
+    elif not shape.wide:
+        items = [term for item in items for term in _listed_terms(item, shape) or [item]]
     if items and all(isinstance(item, dict) for item in items):
         names = list(dict.fromkeys(name for item in items for name in item))
         if len(names) > MAX_FIELDS:
@@ -56,22 +58,27 @@ def json_rows(items: list[Any], shape: Shape) -> tuple[Row, list[Row]]:
     return (rows[0], rows[1:]) if rows and isinstance(items[0], list) and shape.is_header(rows[0]) else ([], rows)
 
 
+def _listed_terms(item: Any, shape: Shape) -> list[Any] | None:
+    fields = item.items() if isinstance(item, dict) else ()
+    return next((value for name, value in fields if isinstance(value, list) and shape.is_header([name])), None)
+
+
 def _unwrapped(whole: dict[str, Any], shape: Shape) -> list[Any]:
     """An object holds the terms under some name, or is one record, or maps each headword to its candidates."""
-    lists = {name: value for name, value in whole.items() if isinstance(value, list)}
-    if named := [value for name, value in lists.items() if shape.is_header([name])]:
-        return named[0]
+    if (terms := _listed_terms(whole, shape)) is not None:
+        return terms
     if len(whole) <= MAX_FIELDS and shape.is_header(list(whole)):
         return [whole]
+    lists = [value for value in whole.values() if isinstance(value, list)]
     if len(lists) == 1 and not shape.wide:
-        return lists.popitem()[1]
+        return lists[0]
     return [[name, value] for name, value in whole.items()]
 
 
 def _cell(value: Any) -> str:
     """A list becomes lines in one cell, as in a spreadsheet."""
-    if isinstance(value, list):
-        return "\n".join(_cell(item) for item in value)
-    if isinstance(value, dict):
-        return NESTED
-    return "" if value is None else str(value).strip()
+    return "\n".join(map(_word, value)) if isinstance(value, list) else _word(value)
+
+
+def _word(value: Any) -> str:
+    return NESTED if isinstance(value, dict | list) else "" if value is None else str(value).strip()

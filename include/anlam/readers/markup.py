@@ -13,6 +13,7 @@ BLOCKS = (
     *("h1", "h2", "h3", "h4", "h5", "h6", "header", "hr", "li", "main", "p", "pre", "section", "tr"),
 )
 BREAK = "\u2029"
+GAPS = {"td": " ", "th": " ", **dict.fromkeys(BLOCKS, BREAK)}
 
 WORD_PARTS = ("word/document.xml", "word/footnotes.xml", "word/endnotes.xml")
 WORD_SYMBOLS = {"tab": " ", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
@@ -28,10 +29,10 @@ def html_text(source: str) -> str:
     if root is None:
         return ""
     etree.strip_elements(root, *HIDDEN, with_tail=False)
-    for element in root.iter(*BLOCKS, "td", "th"):
-        gap = BREAK if element.tag in BLOCKS else " "
-        element.text, element.tail = gap + (element.text or ""), gap + (element.tail or "")
-    return _joined(" ".join(block.split()) for block in "".join(root.itertext()).split(BREAK))
+    pieces = []
+    for event, element in etree.iterwalk(root, events=("start", "end")):
+        pieces += [GAPS.get(element.tag, ""), (element.text if event == "start" else element.tail) or ""]
+    return _joined(" ".join(block.split()) for block in "".join(pieces).split(BREAK))
 
 
 def docx_text(content: bytes) -> str:

@@ -55,6 +55,7 @@ def dictionary(arguments: Namespace) -> None:
     """Print the pairs that pass the dictionary filter, as corpus records."""
     import polars as pl
 
+    from anlam.columns import with_domain
     from anlam.dictionary import filter_dictionary
     from anlam.readers.dictionaries import read_dictionary
     from anlam.readers.files import list_files
@@ -63,9 +64,8 @@ def dictionary(arguments: Namespace) -> None:
     _, language = _configured(arguments)
     entries = pl.concat(read_dictionary(path, language) for path in list_files(arguments.files))
     pairs, rejects = filter_dictionary(entries, language)
-    domain = load_knowledge(language.code).domain
-    domains = pl.Series([domain(key) for key in pairs["key1"]], dtype=pl.String)
-    sys.stdout.write(pairs.with_columns(source=pl.lit("dict"), domain=domains).select(RECORD_FIELDS).write_ndjson())
+    records = with_domain(pairs, load_knowledge(language.code)).with_columns(source=pl.lit("dict"))
+    sys.stdout.write(records.select(RECORD_FIELDS).write_ndjson())
     for item, reason in rejects.iter_rows() if arguments.rejects else ():
         log.info("rejected %r: %s", item, reason)
     for reason, count in rejects["reason"].sort().value_counts(sort=True).iter_rows():

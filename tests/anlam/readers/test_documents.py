@@ -37,7 +37,7 @@ def read(tmp_path):
         (
             "a.HTM",
             "<title>x</title><style>p{}</style><h2>Tanımlar</h2><script>var a</script><!-- b --><p>a) <b>Aç</b>ık\n"
-            "rıza: Özgür&nbsp;iradeyle açıklanan rızayı,<table><tr><td>b)<td>Anonim h&acirc;le getirme:"
+            "rıza: Özgür&nbsp;\x0biradeyle açıklanan rızayı,<table><tr><td>b)<td>Anonim h&acirc;le getirme:"
             "<td>Verileri ayırmayı,</table>".encode("cp1254"),
         ),
     ],
