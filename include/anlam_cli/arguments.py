@@ -2,6 +2,7 @@
 
 from argparse import ArgumentParser, Namespace, _SubParsersAction
 from collections.abc import Callable
+from datetime import UTC, datetime
 from pathlib import Path
 
 Commands = _SubParsersAction
@@ -14,3 +15,7 @@ def add_command(commands: Commands, handler: Callable[[Namespace], None], *, con
     if config:
         parser.add_argument("--config", type=Path, metavar="F", help="the settings file (default: $ANLAM_CONFIG)")
     return parser
+
+
+def this_month() -> str:
+    return f"{datetime.now(UTC):%Y-%m}"

@@ -77,7 +77,7 @@ class Recipe:
         files: Mapping[str, Path] | None = None,
         facts: Mapping[str, Any] | None = None,
     ) -> Output:
-        """`files` may name folders, and tables that are Parquet already. If a rival finished first, its output is returned."""
+        """`files` may name folders, and tables that are Parquet already. A rival that finished first wins."""
         tables = {name: _conform((tables or {})[name], schema) for name, schema in self.handoff.tables.items()}
         with TemporaryDirectory() as scratch:
             paths = dict(_each_file(files or {}))

@@ -36,7 +36,7 @@ class Vertex(Section):
     thinking: Literal["MINIMAL", "LOW", "MEDIUM", "HIGH"] | None = None
     budget_usd: float = Field(25.0, ge=0)
     extract: bool = True
-    shard_size: int = Field(25_000, gt=0)
+    shard_size: int = Field(25_000, gt=0, le=100_000)  # asked one by one, more would exceed a job's 1 GB
     pilot_size: int = Field(300, ge=0)
     attempts: int = Field(3, gt=0)
     poll_seconds: float = Field(60.0, gt=0)
@@ -50,6 +50,10 @@ class Vertex(Section):
         if not self.price and self.model not in KNOWN_PRICES:
             raise ValueError(f"the price of {self.model} is not known: set price = {{ input = ..., output = ... }}")
         return self
+
+    @property
+    def parent(self) -> str:
+        return f"projects/{self.project}/locations/{self.location}"
 
     @property
     def batch_price(self) -> Price:

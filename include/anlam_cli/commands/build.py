@@ -3,10 +3,9 @@
 import getpass
 import re
 from argparse import ArgumentTypeError, Namespace
-from datetime import UTC, datetime
 
 from anlam.errors import AnlamError
-from anlam_cli.arguments import Commands, add_command
+from anlam_cli.arguments import Commands, add_command, this_month
 
 
 def register(commands: Commands) -> None:
@@ -34,10 +33,6 @@ def month(text: str) -> str:
     return text
 
 
-def this_month() -> str:
-    return f"{datetime.now(UTC):%Y-%m}"
-
-
 def run(arguments: Namespace) -> None:
     """Run the DAGs here: build a release, then train on it."""
     from anlam.settings import load_settings
@@ -62,7 +57,6 @@ def run(arguments: Namespace) -> None:
 def plan(arguments: Namespace) -> None:
     """Show what the next refresh would ask and cost, spending nothing."""
     from anlam.preview import preview
-
     from anlam.run import Run
     from anlam.settings import load_settings
     from anlam.storage.store import open_store

@@ -8,7 +8,7 @@ from anlam.labelling.vertex.topic import Topic
 from anlam.settings.labeller import Vertex
 from anlam.storage.digests import digest_of
 from anlam.storage.ledger import Job, Ledger
-from anlam.storage.output import Output
+from anlam.storage.output import Output, numbered
 
 HISTORY = pl.Schema(
     {"key": pl.String, "reason": pl.String, "job": pl.Int64, "current": pl.Boolean, "usable": pl.Boolean}
@@ -79,3 +79,24 @@ class Bank:
 
     def give_up(self, keys: list[str]) -> None:
         self.store.create(f"answers/given-up/{self.topic.name}/{digest_of(keys)[:20]}.txt", "\n".join(keys).encode())
+
+    def gather(self) -> Output:
+        """One output from the jobs that hold the answers."""
+        outcomes, handoff = self.outcomes, self.topic.handoff
+        readings = {number: self.readings[number] for number in outcomes["job"].drop_nulls().unique().sort()}
+        recipe = handoff.recipe(
+            self.store,
+            1,
+            numbered("job", list(readings.values())),
+            items=len(outcomes),
+            outcomes=digest_of(outcomes.rows()),
+        )
+        if done := recipe.find():
+            return done
+        parts = {name: [handoff.tables[name].to_frame()] for name in ("findings", "rejects", "quality")}
+        for number, reading in readings.items():
+            keys = outcomes.filter(job=number)["key"].implode()
+            parts["findings"].append(reading.scan("findings").filter(pl.col("asked").is_in(keys)).collect())
+            parts["rejects"].append(reading.table("rejects"))
+            parts["quality"].append(reading.table("quality"))
+        return recipe.write({"items": outcomes, **{name: pl.concat(tables) for name, tables in parts.items()}})

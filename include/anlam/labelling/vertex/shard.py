@@ -18,9 +18,8 @@ from anlam.labelling.vertex.requests import Request, batch_row, estimate, pack
 from anlam.labelling.vertex.topic import Topic, compact
 from anlam.run import Run, Waiting
 from anlam.settings.labeller import Vertex
-from anlam.storage.digests import digest_of
 from anlam.storage.ledger import Intent
-from anlam.storage.output import Output, numbered
+from anlam.storage.output import Output
 from anlam.storage.plans import RESERVE, Estimate, PlanFacts
 
 if TYPE_CHECKING:
@@ -55,7 +54,7 @@ class ShardWork:
                 self._order(bank, pack(self.topic, asked, self.plan.table("items") if self.plan else self.items))
             else:
                 self._accept_gaps(bank)
-                return self._gather(bank)
+                return bank.gather()
 
     def _still_to_ask(self, bank: Bank) -> pl.DataFrame:
         asked = self.items.filter("ask").join(bank.wanted, "key")
@@ -82,7 +81,7 @@ class ShardWork:
             shard=self.name,
             run_id=self.run.id,
             attempt=self.run.attempt,
-            parent=f"projects/{self.settings.project}/locations/{self.settings.location}",
+            parent=self.settings.parent,
             input=f"{folder}/requests.jsonl",
             output=f"{folder}/output",
             model=self.settings.model,
@@ -101,8 +100,8 @@ class ShardWork:
             budget = max(budget, math.ceil(PlanFacts.model_validate(self.plan.facts).needed_usd))
         if committed + cost.usd * RESERVE > budget:
             raise AnlamError(
-                f"the budget of ${budget:,.2f} for {self.run.month} is used up: ${committed:,.2f} is spent or reserved, "
-                f"and {cost.items:,} more items need ${cost.usd * RESERVE:,.2f}. Raise labeller.budget_usd"
+                f"the budget of ${budget:,.2f} for {self.run.month} is used up: ${committed:,.2f} is spent or "
+                f"reserved, and {cost.items:,} more items need ${cost.usd * RESERVE:,.2f}. Raise labeller.budget_usd"
             )
 
     def _accept_gaps(self, bank: Bank) -> None:
@@ -113,30 +112,11 @@ class ShardWork:
         gaps = bank.outcomes.filter(unanswered, pl.col("key").is_in(asked.implode()))
         share = self.run.settings.gates.max_unanswered
         if len(gaps) > math.ceil(share * len(asked)):
-            reasons = gaps["reason"].value_counts(sort=True).head(3).rows()
+            commonest = gaps["reason"].value_counts(sort=True).head(3).rows()
+            reasons = "; ".join(f"{count:,} {reason}" for reason, count in commonest)
             raise AnlamError(
-                f"{len(gaps):,} of {len(asked):,} items have no answer after {self.settings.attempts} attempts, more than "
-                f"{share:.0%} (gates.max_unanswered): {'; '.join(f'{count:,} {reason}' for reason, count in reasons)}"
+                f"{len(gaps):,} of {len(asked):,} items have no answer after {self.settings.attempts} attempts, "
+                f"more than {share:.0%} (gates.max_unanswered): {reasons}"
             )
         if len(gaps):
             bank.give_up(gaps["key"].to_list())
-
-    def _gather(self, bank: Bank) -> Output:
-        outcomes, handoff = bank.outcomes, self.topic.handoff
-        readings = {number: bank.readings[number] for number in outcomes["job"].drop_nulls().unique().sort()}
-        recipe = handoff.recipe(
-            self.run.store,
-            1,
-            numbered("job", list(readings.values())),
-            items=len(outcomes),
-            outcomes=digest_of(outcomes.rows()),
-        )
-        if done := recipe.find():
-            return done
-        parts = {name: [handoff.tables[name].to_frame()] for name in ("findings", "rejects", "quality")}
-        for number, reading in readings.items():
-            keys = outcomes.filter(job=number)["key"].implode()
-            parts["findings"].append(reading.scan("findings").filter(pl.col("asked").is_in(keys)).collect())
-            parts["rejects"].append(reading.table("rejects"))
-            parts["quality"].append(reading.table("quality"))
-        return recipe.write({"items": outcomes, **{name: pl.concat(tables) for name, tables in parts.items()}})

@@ -1,0 +1,134 @@
+"""What the next refresh would ask and cost. It asks nobody and changes nothing."""
+
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import polars as pl
+
+from anlam.labelling import labeller_for
+from anlam.labelling.vertex.bank import Bank
+from anlam.labelling.vertex.passages import Extraction
+from anlam.run import Run
+from anlam.settings import Vectors
+from anlam.settings.labeller import Vertex
+from anlam.stages.documents import read_documents
+from anlam.stages.inputs import copy_inputs
+from anlam.stages.lexicon import build_lexicon
+from anlam.stages.shards import plan_extraction
+from anlam.storage.folder import FolderStore
+from anlam.storage.manifest import Stored
+from anlam.storage.output import Output
+from anlam.storage.plans import RESERVE, Estimate, PlanFacts
+from anlam.storage.releases import previous_release
+from anlam.storage.store import Store
+
+# The paper's documents added 33,000 terms; 48 MB of statutes are about 15,000 passages.
+NEW_TERMS_PER_PASSAGE = 2
+STAND_IN_TERM = "x" * 24
+
+
+class Forecast(Stored):
+    month: str
+    labeller: str
+    lexicon: int
+    terms: int
+    """Of the terms known today, those that would be asked about."""
+    passages: int
+    expected_terms: int
+    """A guess at the terms that those passages will add. They count in the figures below."""
+    requests: int
+    input_tokens: int
+    output_tokens: int
+    usd: float
+    committed_usd: float
+    budget_usd: float | None
+
+    def __str__(self) -> str:
+        lines = [f"{self.month}, {self.labeller}: {self.terms:,} of {self.lexicon:,} terms to label"]
+        if self.budget_usd is None:
+            return f"{lines[0]}, at no cost"
+        if self.passages:
+            lines.append(f"{self.passages:,} passages to read, which may add about {self.expected_terms:,} terms")
+        lines.append(
+            f"{self.requests:,} requests, about {self.input_tokens:,} tokens in and {self.output_tokens:,} out"
+        )
+        lines.append(
+            f"Estimate: ${self.usd:,.2f}. Budget: ${self.budget_usd:,.2f}, ${self.committed_usd:,.2f} of it used"
+        )
+        if self.usd and self.committed_usd + self.usd * RESERVE > self.budget_usd:
+            lines.append(
+                f"With its reserve of {RESERVE - 1:.0%} this is over the budget: the run will wait for approval"
+            )
+        return "\n".join(lines)
+
+
+def preview(run: Run) -> Forecast:
+    with TemporaryDirectory() as scratch:
+        settings = run.settings.model_copy(update={"vectors": Vectors()})  # gigabytes, and not needed
+        return _forecast(replace(run, settings=settings, store=Overlay(Path(scratch), run.store)))
+
+
+def _forecast(run: Run) -> Forecast:
+    inputs = copy_inputs(run)
+    documents = read_documents(run, inputs)
+    plan = plan_extraction(run, documents)
+    facts, paid = PlanFacts.model_validate(plan.facts), run.settings.labeller
+    read_before = [Bank(Extraction(run), paid, plan.table("items")["key"]).gather()] if isinstance(paid, Vertex) else []
+    terms = _as_questions(run, build_lexicon(run, inputs, documents, plan, read_before))
+    labeller, expected = labeller_for(run, "labelling"), facts.estimate.items * NEW_TERMS_PER_PASSAGE
+    quote = labeller.quote(terms)
+    guess = labeller.quote(_stand_ins(expected)).estimate if expected else Estimate()
+    estimates = (facts.estimate, quote.estimate, guess)
+    return Forecast(
+        month=run.month,
+        labeller=getattr(paid, "model", paid.kind),
+        lexicon=len(terms),
+        terms=quote.estimate.items,
+        passages=facts.estimate.items,
+        expected_terms=expected,
+        requests=sum(estimate.requests for estimate in estimates),
+        input_tokens=sum(estimate.input_tokens for estimate in estimates),
+        output_tokens=sum(estimate.output_tokens for estimate in estimates),
+        usd=round(sum(estimate.usd for estimate in estimates), 6),
+        committed_usd=quote.committed_usd,
+        budget_usd=getattr(paid, "budget_usd", None),
+    )
+
+
+def _as_questions(run: Run, lexicon: Output) -> pl.DataFrame:
+    """Clustering takes a while and moves the bill little. Terms borrow the cluster of their neighbour in the
+    alphabet from the last release, which gives them about as much context as they will have."""
+    terms = lexicon.table("lexicon").select("key", text="term", shard=pl.lit(""))
+    if previous := previous_release(run.store, run.month):
+        terms = terms.join(previous.table("lexicon", ["key", "cluster"]), "key", "left", maintain_order="left")
+        return terms.with_columns(pl.col("cluster").forward_fill().fill_null(-1))
+    return terms.with_columns(cluster=pl.int_range(pl.len()) // 8)
+
+
+def _stand_ins(count: int) -> pl.DataFrame:
+    numbers = pl.int_range(count, eager=True).to_frame("number")
+    return numbers.select(
+        key=pl.col("number").cast(pl.String),
+        text=pl.lit(STAND_IN_TERM),
+        shard=pl.lit(""),
+        cluster=pl.col("number") // 8,
+    )
+
+
+class Overlay(FolderStore):
+    """Reads fall through to the real store; writes stay in a scratch folder."""
+
+    def __init__(self, scratch: Path, real: Store) -> None:
+        super().__init__(scratch)
+        self.real = real
+
+    def read(self, key: str) -> bytes | None:
+        return super().read(key) or self.real.read(key)
+
+    def versions(self, folder: str) -> dict[str, str]:
+        return self.real.versions(folder) | super().versions(folder)
+
+    def local_copy(self, key: str, *, refresh: bool = False) -> Path:
+        own = super().local_copy(key)
+        return own if own.exists() else self.real.local_copy(key, refresh=refresh)
