@@ -2,7 +2,6 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from os.path import commonprefix
 from typing import Literal, NamedTuple
 
 
@@ -52,7 +51,8 @@ class Language(ABC):
 
     def _respell(self, entry: str, spelling: str) -> str:
         """The entry with the capitals of one of its forms, as far as the two agree."""
-        shared = len(commonprefix([entry, self.lower(spelling)]))
+        typed = self.lower(spelling)
+        shared = next(size for size in range(len(entry), -1, -1) if typed.startswith(entry[:size]))
         respelt = self.upper(entry) if spelling.isupper() else spelling[:shared] + entry[shared:]
         return respelt if self.lower(respelt) == entry else entry
 

@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from anlam.language.rules import RuleLanguage
 
 _WORD = re.compile(r"\w+")
+_STEM = re.compile(r"(?<!')\b[^\W\d_]{2,}")
 _VOWEL = re.compile("[AEIOUY]")
 _LONGEST_ACRONYM = 7
 
@@ -42,7 +43,7 @@ def _is_name(key: str, seen: Collection[str], language: "RuleLanguage") -> bool:
         return False
     if len(words) > 1 and words[-1] in language.words["likely_name_heads"]:
         return True
-    types = [language.word_type(word) for word in _WORD.findall(key)]
+    types = [language.word_type(word) for word in _STEM.findall(key)]
     is_foreign = 2 * types.count("common") < len(types)
     return is_foreign or types[-1:] == ["name"] or (len(types) > 2 and types[0] == "name")
 

@@ -23,16 +23,24 @@ def extract(documents: Iterable[str], language: RuleLanguage) -> list[Found]:
         phrases.add(texts)
     found = _introduced(definitions, language)
     covered = {language.entry(language.key(each.term)) for each in found}
-    for entry, typed in phrases.recurring():
-        if entry not in covered and language.fault(entry) is None:
+    recurring = dict(phrases.recurring())
+    known = covered | recurring.keys()
+    for entry, typed in recurring.items():
+        if entry not in covered and known.isdisjoint(_barer_forms(entry, language)) and language.fault(entry) is None:
             found.add(Found(language.entry_spelling(entry, [typed]), "phrase"))
     return sorted(found, key=lambda each: (language.key(each.term), each))
+
+
+def _barer_forms(key: str, language: RuleLanguage) -> set[str]:
+    """Folding keeps an ending that may be part of the term. Beside the term without it, it is not."""
+    modifiers, _, head = key.rpartition(" ")
+    return {f"{modifiers} {form}" for form in language.head_forms(head, in_phrase=True)} - {key}
 
 
 def _batches(documents: Iterable[str]) -> Iterator[list[str]]:
     batch, size = [], 0
     for document in documents:
-        batch.append(normalize("NFC", document))
+        batch.append(normalize("NFC", document).encode(errors="replace").decode())  # a PDF can yield half a character
         size += len(document)
         if size >= _BATCH_CHARACTERS:
             yield batch

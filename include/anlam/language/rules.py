@@ -1,4 +1,4 @@
-"""A language described by its word lists and a few rules. Spelling, folding, matching and extraction follow from them."""
+"""A language given as word lists and a few rules, from which spelling, folding, matching and extraction follow."""
 
 from abc import abstractmethod
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
@@ -19,7 +19,7 @@ class Definition(NamedTuple):
 
 
 class PhraseShapes(NamedTuple):
-    """Noun phrases, in the letters of `RuleLanguage.tag`. `x` is never part of one, and `&` joins two."""
+    """Noun phrases, in the letters of `RuleLanguage.tag`. `x` is never part of one, and all `&` words count as one binder."""
 
     modifiers: str  # may stand before a phrase's last word
     heads: str  # may end a phrase
@@ -55,6 +55,10 @@ class RuleLanguage(Language):
 
     def tidy(self, raw: str) -> str:
         return spelling.tidy(raw, self.characters)
+
+    def key(self, raw: str) -> str:
+        key = self.lower(tidy := self.tidy(raw))
+        return key if len(key) == len(tidy) else self.key(key)  # lowering joined or split letters: tidy them again
 
     def fault(self, key: str) -> str | None:
         return spelling.fault(key, self.words["conjunctions"])

@@ -20,7 +20,7 @@ _QUOTED = r"""["']([^\W_][^"\n]{0,70}?),?["']"""
 _MEANS = "(?:means?|shall mean|includes|refers to|(?:has|shall have) the (?:same )?meaning)"
 _DEFINED = re.compile(
     rf'(?<!\w){_QUOTED}(?=(?: (?:or|and) "[^"]{{1,70}}")?(?:,[^",]{{1,80}},| \([^()]{{1,40}}\))? {_MEANS}\b)'
-    rf"|(?:\((?:(?:the|an?|each an?|together,? the|collectively,? the|hereinafter) )?|referred to as (?:the )?){_QUOTED}"
+    rf"|(?:\((?:each |together,? |collectively,? |hereinafter )?|referred to as )(?:the |an? )?{_QUOTED}"
 )
 
 
@@ -28,8 +28,8 @@ class English(RuleLanguage):
     code = "en"
     name = "English"
     words = WORDS
-    # n: noun; s: plural noun; a: adjective; v: a word that a verb follows; &: conjunction
-    shapes = PhraseShapes(modifiers="an", heads="ns", binders="anv&", pattern=r"a{0,2}n*(?:s\|.|n\|[^ns])")
+    # n: noun; s: plural noun; a: adjective; &: a conjunction, or a word that a verb follows
+    shapes = PhraseShapes(modifiers="an", heads="ns", binders="an&", pattern=r"a{0,2}n*(?:s\|.|n\|[^ns])")
 
     @cached_property
     def _wordnet(self) -> dict[str, set[str]]:
@@ -56,9 +56,8 @@ class English(RuleLanguage):
         return "name" if "name" in kinds else "abbreviation" if kinds else "unknown"
 
     def tag(self, word: str) -> str:
-        if word in WORDS["verb_markers"]:
-            return "v"
-        if word in WORDS["conjunctions"]:
+        word = self.without_case(word)
+        if word in WORDS["conjunctions"] or word in WORDS["verb_markers"]:
             return "&"
         if word in WORDS["loose_words"] or len(word) < 3:
             return "x"

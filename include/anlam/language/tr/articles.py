@@ -1,4 +1,4 @@
-"""Picks out the parts of a statute or a contract that define terms. Line breaks mean nothing: a PDF has them anywhere."""
+"""Picks out the parts of a legal text that define terms. Line breaks mean nothing: a PDF has them anywhere."""
 
 import re
 from collections.abc import Iterator
@@ -18,7 +18,7 @@ _TITLE = "Tanım(?:lamalar)?|[Tt]anımlar|TANIMLAR|[Tt]arifler|TARİFLER|Deyimle
 _HEADING = rf"(?:{_TITLE})(?:\s+(?:ve|ile)(?:\s+\p{{L}}+){{1,3}})?[\s:\d\[\]()#]*$"
 _INNER_HEADING = re.compile(r"\b(?:Tanımlar|TANIMLAR)\b(?: (?:ve|VE) \w+)?+(?!\W{0,9}(?:Amaç|Kapsam|AMAÇ))[ :]*")
 _OPENING = re.compile(
-    r"\b(?:geçen|uygulanmasında|uygulamasında|yer alan|bakımından|kullanılan)(?: \w+l[ae]r\w*)? ?[;:]"
+    r"\b(?:geçen|uygulanmasında|uygulamasında|yer alan|bakımından|kullanılan)(?: \w{1,9}l[ae]r\w{0,5})? ?[;:]"
 )
 _UNCLOSED_GLOSSARY = 5000  # characters read after a heading, when nothing marks the end
 
@@ -38,7 +38,8 @@ def defining_articles(documents: pl.Series) -> Iterator[Article]:
     flat = text.str.replace_all(r"\s+", " ").str.replace_all(_NOTE, " ").str.replace_all(" +", " ").str.strip_chars()
     chosen = articles.with_columns(headed=headed).filter(pl.col("headed") | may_define).select(flat, "headed")
     for article, is_headed in chosen.iter_rows():
-        yield Article(article, article if is_headed else _glossary_within(article), is_headed)
+        glossary = article if is_headed else _glossary_within(article)
+        yield Article(article, glossary, is_headed or _INNER_HEADING.match(article) is not None)
 
 
 def _glossary_within(article: str) -> str:

@@ -16,12 +16,13 @@ _MAX_WORDS = 9
 _CAPITAL = "[A-ZÇĞİÖŞÜÂ]"
 _MARKER = r"(?:\(?(?:[a-zçğıöşü]{1,3}|[A-ZÇĞİÖŞÜ]|\d{1,3})\)|(?:\d\d?\.){0,3}(?:\d\d?|[a-zçğıöşüA-Z]) ?[.-]|[-•])"
 _MARKED = rf"(?<![^\s,;:]){_MARKER} ?"
-_UNMARKED = r"(?:^|[,;:.|]) ?(?:\d\d? )?"  # Word keeps a list's letters apart from its text; the digits are a footnote
+_UNMARKED = r"(?:^|[,;:.]) ?(?:\d\d? )?"  # Word keeps a list's letters apart from its text; the digits are a footnote
 _NAMING = r"(?:deyim|terim|tabir|ibare|söz)(?:i|ü|si|leri)(?:nden|yle| ile)?\b"
 _QUOTED = r'" ?([^\W_][^"]{1,90})"'
 _GLOSSARY = [
     re.compile(rf'{_MARKED}(?=((?:\d{{4}} )?[^\W\d_][^:;"]{{0,110}}?)(?: ?[:;] ?\S| {_NAMING}))'),  # a) Term: …
-    re.compile(rf"{_UNMARKED}(?=({_CAPITAL}[^:;,.|]{{1,70}}?) ?[:;|] ?\S{{1,50}} \S)"),  # Term; …
+    re.compile(rf"{_UNMARKED}(?=({_CAPITAL}(?:(?! [-•] )[^:;,.|]){{1,70}}?) ?[:;] ?\S{{1,50}} \S)"),  # Term; …
+    re.compile(rf"(?:^|\| )\| ({_CAPITAL}[^|]{{1,70}}?) (?=\|)"),  # a table's first column
     re.compile(rf"(?:{_MARKED}|{_UNMARKED})(?={_QUOTED})"),  # a) "Term" …
     re.compile(rf"{_QUOTED} ?(?::|sayılır)"),
 ]
@@ -32,7 +33,7 @@ _CLAUSE_END = re.compile(rf"(?<=\w)(?:(?:{IS_CALLED})\b|[,;])")
 _SPELT_OUT = re.compile(
     r'[\s:;"|]*([^;:.()|\d]{4,150}?)(?:[,;.] (?:\d\d? )?(?:\w\w?\)|\w+ ?:)|,? [İi]fade|[,.;]? ?(?:\||$))'
 )
-_NO_TERM = re.compile(r"[.,]\d|\. |^[ıvx]+$|^\w\.$|^(?:bu|şu|her) |^\w+ bölüm \w+ ")
+_NO_TERM = re.compile(r"[.,]\d|\. |^[ıvx]+$|^\w\.$|^\w+\) |^(?:bu|şu|her) |^\w+ bölüm \w+ ")
 
 
 def definitions(documents: pl.Series, language: RuleLanguage) -> Iterator[Definition]:

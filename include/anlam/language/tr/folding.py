@@ -6,17 +6,25 @@ from collections.abc import Collection, Iterator
 from anlam.language.tr.morphology import CASE_SUFFIX, NAMES, Reading, analyse
 from anlam.language.tr.words import WORDS
 
+_MAX_STEPS = 6
 _NAME_AND_SUFFIX = re.compile(f"(.{{2,}})'((?:l[ae]r[ıi]?)?(?:{CASE_SUFFIX})?)")
 
 
 def entry(key: str, headwords: Collection[str]) -> str:
     """Takes off one suffix at a time, and stops at a true term: `insan haklarının` keeps its plural."""
-    while key not in headwords:
+    for _ in range(_MAX_STEPS):
+        if key in headwords and not _is_plain_plural(key):
+            break
         simpler = without_case(key)
         if simpler == key and (simpler := _singular(key)) == key:
             break
         key = simpler
     return key
+
+
+def _is_plain_plural(key: str) -> bool:
+    """KeNet lists `memurlar` and `üyeler` as names of groups. The plurals that mean more, the analyser lists too."""
+    return " " not in key and key.endswith(("lar", "ler"))
 
 
 def without_case(key: str) -> str:
@@ -67,10 +75,7 @@ def _head_reading(modifiers: list[str], head: str) -> Reading | None:
         return None  # a name, unless the analyser lists it as part of one: Mahkemesi
     if reading.kind == "Prop" and (reading.nominative != reading.base or len(reading.base) < 7):
         return None
-    if modifiers:
-        return reading if _is_noun_phrase(modifiers, head, reading) else None
-    is_adverb = reading.nominative == reading.base and head.endswith(("la", "le"))  # ısrarla
-    return None if is_adverb and len(head) > len(reading.base) + 1 else reading
+    return reading if not modifiers or _is_noun_phrase(modifiers, head, reading) else None
 
 
 def _is_noun_phrase(modifiers: list[str], head: str, reading: Reading) -> bool:

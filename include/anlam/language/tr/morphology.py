@@ -167,8 +167,8 @@ def _unlisted_readings(word: str, parses: list[Parse]) -> list[Reading]:
     """Forms that statutes are full of and the analyser lacks."""
     if agent := re.fullmatch("(.+(?:[ıiuü]n|l[ae]r))c([ae])", word):  # bakanlığınca inflects as bakanlığında does
         is_verb = any("AdvInce" in parse["morphemes"] for parse in parses)
-        alike = [] if is_verb else analyse(f"{agent[1]}d{agent[2]}").readings[:1]
-        return [reading for reading in alike if reading.possessed or reading.plural]
+        alike = analyse(f"{agent[1]}d{agent[2]}").readings[:1]
+        return [each for each in alike if (each.possessed or each.plural) and not (is_verb and len(each.base) < 5)]
     # In işyeri the possessive is part of the word: işyerinde, işyerleri.
     base = _CASE_AFTER_POSSESSIVE.sub("", word)
     if base.endswith(("ları", "leri")) and len(base) > 7:

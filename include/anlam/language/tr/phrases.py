@@ -10,7 +10,7 @@
 | c | a noun in the plural or in a case | `işletmede` |
 | p | a possessed noun | `vergisi` |
 | q | a possessed noun in a case | `vergisinden` |
-| & | a conjunction, a comma or a number | `ve` |
+| & | a conjunction or a number | `ve` |
 | v | a noun too vague to end a phrase | `kapsamında` |
 | x | anything else | |
 """
@@ -28,7 +28,7 @@ _GRAMMATICAL = {"Conj", "Det", "Num", "Postp", "Pron", "Q"}
 
 
 def tag(key: str) -> str:
-    if key == "," or key in WORDS["conjunctions"]:
+    if key in WORDS["conjunctions"]:
         return "&"
     if key in WORDS["loose_words"] or key in WORDS["determiners"] or len(key) < 2:
         return "x"
