@@ -13,12 +13,12 @@ from airflow.sdk.exceptions import AirflowFailException, AirflowSkipException
 
 from anlam.errors import AnlamError
 from anlam.run import Run
-from anlam.settings import CONFIG_VARIABLE, load_settings
+from anlam.settings import CONFIG_VARIABLE, Settings, load_settings
 from anlam.storage.journal import Journal, State, Step
 from anlam.storage.ledger import Ledger
 from anlam.storage.releases import month_and_revision
-from anlam.storage.store import open_store
-from anlam_airflow.access import access_for
+from anlam.storage.store import Store, open_store
+from anlam_airflow.access import access_for, s3_client
 
 log = getLogger("anlam.tasks")
 
@@ -43,11 +43,20 @@ def month_of(context: Context) -> str:
     return context["params"].get("month") or f"{date:%Y-%m}"
 
 
-def run_of(context: Context) -> Run:
-    """Settings are read anew by each task, so that a mended setting applies to a cleared one."""
+def _settings() -> Settings:
+    """Read anew by each task, so that a mended setting applies to a cleared one."""
     if not (os.environ.get(CONFIG_VARIABLE) or is_embedded()):
         raise AnlamError(f"set {CONFIG_VARIABLE} to the settings file, on every Airflow service")
-    settings = load_settings()
+    return load_settings()
+
+
+def store_of_cluster() -> Store:
+    settings = _settings()
+    return open_store(settings, s3_client(settings.connections.aws))
+
+
+def run_of(context: Context) -> Run:
+    settings = _settings()
     access = access_for(settings)
     return Run(
         settings,
