@@ -7,8 +7,10 @@ from typing import NamedTuple
 import polars as pl
 
 from anlam.language.base import Language
-from anlam.language.formation import Formation, skeleton
+from anlam.language.formation import Formation
+from anlam.language.grammar import Grammar
 from anlam.language.knowledge import Knowledge
+from anlam.language.likeness import skeleton
 from anlam.language.lookup import Lookup
 from anlam.records import Relation
 
@@ -25,15 +27,12 @@ def label_terms(language: Language, knowledge: Knowledge, lexicon: pl.DataFrame,
 
     A key's rows do not depend on its shard, so a pair of lexicon terms comes once from each of them, with one label.
     """
-    settled = list(_settle(claims(knowledge, lexicon, keys)))
-    copies = _copies(language, settled)
-    spellings = dict(
-        lexicon.filter(pl.col("key").is_in([claim.other for claim in settled])).select("key", "term").rows()
-    )
+    settled = [claim for claim in _settle(claims(knowledge, lexicon, keys)) if not _is_copy(knowledge.grammar, claim)]
+    others = lexicon.filter(pl.col("key").is_in([claim.other for claim in settled]))
+    spellings = dict(others.select("key", "term").rows())
     rows = [
-        claim._replace(other=spellings.get(claim.other) or knowledge.senses.spelling(claim.other))
+        claim._replace(other=spellings.get(claim.other) or language.tidy(knowledge.senses.spelling(claim.other)))
         for claim in settled
-        if claim not in copies
     ]
     return pl.DataFrame(rows, schema=dict.fromkeys(Claim._fields, pl.String), orient="row").sort("key", "other")
 
@@ -71,9 +70,7 @@ def _settle(claims: Iterable[Claim]) -> Iterator[Claim]:
             yield said.get("synonym") or said.get("antonym") or said["co-hyponym"]
 
 
-def _copies(language: Language, claims: list[Claim]) -> set[Claim]:
-    """The claims whose two terms are one, spelt or inflected in two ways."""
-    alike = [claim for claim in claims if claim.relation == "synonym" and claim.key[:2] == claim.other[:2]]
-    entries = language.fold({key for claim in alike for key in claim[:2]})
-    inflected = {claim for claim in alike if entries.get(claim.key, claim.key) == entries.get(claim.other, claim.other)}
-    return inflected | {claim for claim in claims if skeleton(claim.key) == skeleton(claim.other)}
+def _is_copy(grammar: Grammar, claim: Claim) -> bool:
+    """Whether its two terms are one, spelt or inflected in two ways."""
+    same_start = claim.key[:2] == claim.other[:2]
+    return skeleton(claim.key) == skeleton(claim.other) or (same_start and grammar.inflects(claim.key, claim.other))

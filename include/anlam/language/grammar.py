@@ -22,6 +22,9 @@ class Grammar(ABC):
     def negations(self, key: str) -> Iterator[tuple[str, str]]:
         """Each key that differs from this one by a negating affix, put on or taken off, and the rule's name."""
 
-    @abstractmethod
-    def compound(self, key: str) -> tuple[list[str], str] | None:
-        """The modifiers and the head of a plain noun compound; None for any other phrase."""
+    def head_forms(self, noun: str) -> Iterator[str]:
+        return (form for ending in self.head_endings for form in self.forms(noun, ending))
+
+    def inflects(self, key1: str, key2: str) -> bool:
+        """Whether they differ only in how their last word is inflected."""
+        return not {stem for stem, _ in self.analyses(key1)}.isdisjoint(stem for stem, _ in self.analyses(key2))

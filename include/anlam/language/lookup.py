@@ -1,10 +1,11 @@
 """What a wordnet says of a term, kept to the senses and the families that can be trusted."""
 
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterable, Iterator
 from functools import cache
+from zlib import crc32
 
-from anlam.language.formation import narrows, neighbours, respelt, skeleton
 from anlam.language.knowledge import Knowledge
+from anlam.language.likeness import narrows, respelt, skeleton
 from anlam.language.senses import SPECIALITIES
 from anlam.records import Relation
 
@@ -12,6 +13,7 @@ SENSE_LEAD = 1.5  # how much likelier than the next a sense must be
 MAX_SYNSET = 3  # a larger one gathers words that are merely alike
 MAX_SPECIALIST_SYNSET = 6  # terms of art do have many exact equivalents, old and new
 MAX_LINKS = 7  # a synset with more is a broad meaning, which each of its words covers only in part
+REACH = 20  # a term gets up to twice this many co-hyponyms from one family
 
 
 class Lookup:
@@ -44,6 +46,8 @@ class Lookup:
         synset = self.synsets[place]
         if synset.pos == "v" or narrows(*pair) or respelt(*pair):
             return False
+        if all(self.senses.spelling(key).istitle() for key in pair):  # often a name and its translation
+            return False
         if self.senses.domains.get(place) in SPECIALITIES and all(map(self.senses.unambiguous, pair)):
             return len(synset.terms) <= MAX_SPECIALIST_SYNSET
         commonest = all(self.senses.rank(key, place) == 1 for key in pair)
@@ -68,16 +72,27 @@ class Lookup:
         names = self._names(genus)
         if not names or self._principal(genus) not in self._genera:
             return {}
-        forms = {form for name in names for end in self.grammar.head_endings for form in self.grammar.forms(name, end)}
+        forms = {form for name in names for form in self.grammar.head_forms(name)}
         # A kind that has kinds of its own often covers its siblings too, so those stand in for it.
         below = self.senses.hyponyms
         leaves = (leaf for child in below[genus] for leaf in below.get(child, [child]) if leaf not in below)
         crisp = self._principal(genus) in self._crisp
-        return neighbours(name for leaf in leaves if (name := self._confirmed(leaf, forms, crisp)))
+        kinds = {name for leaf in leaves if (name := self._confirmed(leaf, forms, crisp))}
+        # Before a bare head stands an adjective, which draws a class across the named kinds.
+        classes = {name for name in kinds if name.rpartition(" ")[2] in names}
+        return _neighbours(classes) | _neighbours(kinds - classes)
 
     def _confirmed(self, place: int, genus: set[str], by_definition: bool) -> str | None:
         """The synset's name, if that or its definition repeats the hypernym that it is filed under."""
-        name = max(self._names(place), key=self.lexicon.__contains__, default=None)
+        words = (name for name in self._names(place) if len(name) > 2)  # not symbols
+        name = max(words, key=self.lexicon.__contains__, default=None)
         definition = self.senses.language.lower(self.synsets[place].definition) if by_definition else ""
         text = f" {name} {definition} ".replace(",", " ").replace(";", " ")
         return name if name not in genus and any(f" {form} " in text for form in genus) else None
+
+
+def _neighbours(family: Iterable[str]) -> dict[str, list[str]]:
+    """Each member's co-hyponyms. They are its neighbours on a ring, so that both terms of a pair name each other."""
+    ring = sorted(set(family), key=lambda member: (crc32(member.encode()), member))
+    steps = range(-REACH, REACH + 1)
+    return {key: sorted({ring[(place + step) % len(ring)] for step in steps} - {key}) for place, key in enumerate(ring)}

@@ -31,7 +31,7 @@ class Senses:
 
     def spelling(self, key: str) -> str:
         terms = (term for place in self._of[key] for term in self.synsets[place].terms if self.key(term) == key)
-        return self.language.tidy(max(terms))  # lower case sorts last
+        return max(terms)  # lower case sorts last
 
     def relations(self, key1: str, key2: str) -> set[Relation]:
         found: set[Relation] = set()

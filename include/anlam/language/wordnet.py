@@ -1,6 +1,7 @@
 """Reads wordnets in the XML format that KeNet and its English companion share."""
 
 import hashlib
+import re
 import tempfile
 from collections.abc import Iterator
 from importlib.util import find_spec
@@ -15,7 +16,7 @@ from anlam.cache import cache_folder
 from anlam.errors import AnlamError
 from anlam.records import Relation
 
-CACHE_VERSION = 1  # bump when Synset or the parsing changes
+CACHE_VERSION = 2  # bump when Synset or the parsing changes
 
 
 class Synset(msgspec.Struct, array_like=True, frozen=True, gc=False):
@@ -96,12 +97,17 @@ def _synset(element: Element, elements: list[Element], places: dict[str, int]) -
 
 def _ranks(synset: Element) -> dict[str, int]:
     """The synset's terms, without placeholders such as "(özel isim)" and patterns such as "ortalığı ... almak"."""
-    senses = {(literal.text or "").strip(): literal.findtext("SENSE", "") for literal in synset.iter("LITERAL")}
+    senses = {_term(literal): literal.findtext("SENSE", "") for literal in synset.iter("LITERAL")}
     return {
         term: int(sense) if sense.isdecimal() else 1
         for term, sense in senses.items()
         if term and not term.startswith("(") and "..." not in term
     }
+
+
+def _term(literal: Element) -> str:
+    """Without the mark of where an English adjective may stand, as in "obligated(p)"."""
+    return re.sub(r"\((?:a|p|ip)\)$", "", (literal.text or "").strip())
 
 
 def _links(element: Element, kind: str, places: dict[str, int]) -> dict[int, Element]:
@@ -116,5 +122,5 @@ def _antonyms(synset: Element, elements: list[Element], places: dict[str, int]) 
     for literal in synset.iter("LITERAL"):
         for place, link in _links(literal, "ANTONYM", places).items():
             for number, other in enumerate(elements[place].iter("LITERAL"), start=1):
-                if literal.text and other.text and link.findtext("TO") == str(number):
-                    yield literal.text, other.text, place
+                if link.findtext("TO") == str(number):
+                    yield _term(literal), _term(other), place

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 
 from anlam.language.grammar import Grammar
 
-NEGATIVE_PREFIXES = ("non-", "non")
+WORD = re.compile(r"\w{4,}")
 # Before a verb or a noun, un- may reverse or mean nothing at all (unravel, union); before these endings it negates.
-ADJECTIVE = re.compile(r"\w{2,}(?:ed|[ai]ble|al|ful|ive|ous|ic|ary|[ae]nt)\b")
-WITH_OR_WITHOUT = re.compile(r"(?<=\w{3})(?:ful|less)(?=(?:ness|ly)?\b)")
-FALSE_OPPOSITES = re.compile(r"\b(?:help|shame|pity|piti|rest|taste|sin|hate|arm|hand|spoon|meaning)(?:ful|less)")
-FUNCTION_WORDS = frozenset("a an and any at by each for from in of on or other such the this to with".split())
+ADJECTIVE = re.compile(r"\w{2,}(?:ed|[ai]ble|al|ful|ive|ous|ic|ary|[ae]nt)")
+NEGATIVE_PREFIXES = {"non-": WORD, "non": WORD, "un": ADJECTIVE}
+WITH_OR_WITHOUT = re.compile(r"\b(\w{3,})(ful|less)(?=(?:ness|ly)?\b)")
+NO_OPPOSITES = {"arm", "hand", "hate", "help", "mouth", "piti", "rest", "shame", "spoon"}  # helpful and helpless
 
 
 class EnglishGrammar(Grammar):
@@ -28,22 +28,19 @@ class EnglishGrammar(Grammar):
             yield f"{stem}es" if stem.endswith(("s", "x", "z", "ch", "sh")) else f"{stem}s"
 
     def negations(self, key: str) -> Iterator[tuple[str, str]]:
-        if not FALSE_OPPOSITES.search(key):
-            for match in WITH_OR_WITHOUT.finditer(key):
-                yield (
-                    key[: match.start()] + ("less" if match[0] == "ful" else "ful") + key[match.end() :],
-                    "with-without",
-                )
-        for word in re.finditer(r"\S{4,}", key):
-            before, rest = key[: word.start()], key[word.start() :]
-            for prefix in (*NEGATIVE_PREFIXES, "un"):
-                for positive, other in ((rest, prefix + rest), (rest.removeprefix(prefix),) * 2):
-                    if other != rest and (
-                        ADJECTIVE.match(positive) if prefix == "un" else re.match(r"\S{4}", positive)
-                    ):
-                        yield before + other, "negative-prefix"
+        for match in WITH_OR_WITHOUT.finditer(key):
+            if match[1] not in NO_OPPOSITES:
+                suffix = "less" if match[2] == "ful" else "ful"
+                yield key[: match.start(2)] + suffix + key[match.end(2) :], "with-without"
+        for word in re.finditer(r"\S+", key):
+            yield from (
+                (key[: word.start()] + other + key[word.end() :], "negative-prefix") for other in _flip(word[0])
+            )
 
-    def compound(self, key: str) -> tuple[list[str], str] | None:
-        *modifiers, head = key.split(" ")
-        plain = all(word.replace("-", "").isalpha() and word not in FUNCTION_WORDS for word in modifiers)
-        return (modifiers, head) if modifiers and plain else None
+
+def _flip(word: str) -> Iterator[str]:
+    for prefix, negatable in NEGATIVE_PREFIXES.items():
+        if negatable.fullmatch(word):
+            yield prefix + word
+        if word.startswith(prefix) and negatable.fullmatch(word[len(prefix) :]):
+            yield word[len(prefix) :]

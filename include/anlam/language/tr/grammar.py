@@ -27,13 +27,10 @@ ENDINGS = {
     "possessive locative": ("IndA", "sIndA"),
 }
 
-WITH_OR_WITHOUT = re.compile(r"(?<=\w\w)(?:l([ıiuü])|s([ıiuü])z)(?=(?:l[ıiuü]k)?\b)")
+WITH_OR_WITHOUT = re.compile(r"\b(\w{2,}?)(?:l([ıiuü])|s([ıiuü])z)(?=(?:l[ıiuü]k)?\b)")
 NEGATIVE_PREFIXES = ("gayri", "gayri ", "gayrı", "gayrı ")
-# A word that makes a phrase a clause or a list, or shows that it begins in the middle of a longer one.
-NOT_A_MODIFIER = re.compile(
-    r"ve|veya|ile|ya|bir|bu|şu|her|diğer|başka|tüm|bazı|aynı|ilgili|ilişkin|dair|ait|göre|için|gibi|olan|olarak|sayılı"
-    r"|.*[^\w-].*|.*\d.*|.{1,1}|\w{2,}(?:n[ıiuü]n|[dt][ae]n|[dt][ae]ki|n[dt][ae]|l[ae]r\w*)|\w{4,}(?:[ıiuü]n|[dt][ae])"
-)
+# These have left their stem's meaning, or only look as if they had one: milli is not "with a shaft".
+NO_OPPOSITES = frozenset({"esaslı", "gönüllü", "ilgili", "milli", "sayılı", "şüpheli", "yerli"})
 
 
 def _harmonised(ending: str, vowel: str, last_letter: str) -> str:
@@ -78,17 +75,15 @@ class TurkishGrammar(Grammar):
 
     def negations(self, key: str) -> Iterator[tuple[str, str]]:
         for match in WITH_OR_WITHOUT.finditer(key):
-            suffix = f"s{match[1]}z" if match[1] else f"l{match[2]}"
-            yield key[: match.start()] + suffix + key[match.end() :], "with-without"
+            stem, vowel = match[1], match[2] or match[3]
+            if f"{stem}l{vowel}" not in NO_OPPOSITES:
+                suffix = f"s{vowel}z" if match[2] else f"l{vowel}"
+                yield key[: match.end(1)] + suffix + key[match.end() :], "with-without"
         for start in (match.start() for match in re.finditer(r"\S+", key)):
             for prefix in NEGATIVE_PREFIXES:
                 yield key[:start] + prefix + key[start:], "negative-prefix"
                 if key.startswith(prefix, start):
                     yield key[:start] + key[start + len(prefix) :], "negative-prefix"
-
-    def compound(self, key: str) -> tuple[list[str], str] | None:
-        *modifiers, head = key.split(" ")
-        return None if not modifiers or any(map(NOT_A_MODIFIER.fullmatch, modifiers)) else (modifiers, head)
 
 
 def _before_vowel(stem: str) -> Iterator[str]:
