@@ -95,7 +95,7 @@ def _write_corpus(texts: Iterable[str], path: Path) -> int:
 def _settings(words: int, epochs: int | None) -> dict[str, Any]:
     """The shorter the text, the more of it is kept, the more often it is read and the smaller the file."""
     return {
-        "epoch": epochs or min(max(round(9_000 / words**0.5), 2), 25),
+        "epoch": epochs or min(max(round(6_500 / words**0.5), 2), 25),
         "lr": 0.1,
         "minCount": min(max(words // 250_000, 1), 5),
         "t": max(30 / words, 1e-4),

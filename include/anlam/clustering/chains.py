@@ -3,6 +3,7 @@
 import numpy as np
 
 from anlam.clustering.forest import Floats, Forest, Ids
+from anlam.clustering.screening import product_error
 from anlam.clustering.workers import slices
 
 FRONT = 1000
@@ -14,7 +15,11 @@ def merge_front(forest: Forest) -> None:
     means = forest.means[members]
     inside = means @ means.T
     np.fill_diagonal(inside, -np.inf)
-    outside, nearest_outside = _look_outside(forest, members, means)
+    others = np.setdiff1d(np.flatnonzero(forest.live), members, assume_unique=True)
+    outside, nearest_outside = _most_similar(forest, means.astype(np.float32), others)
+    outside += product_error(means.shape[1], np.float32)
+    if (unsure := outside >= inside.max(axis=1)).any():
+        outside[unsure], nearest_outside[unsure] = _most_similar(forest, means[unsure], others)
     _follow_chains(forest, members, inside, outside)
     best_inside = inside.max(axis=1)
     nearest = np.where(best_inside >= outside, members[inside.argmax(axis=1)], nearest_outside)
@@ -26,23 +31,23 @@ def _front(forest: Forest) -> Ids:
     live = np.flatnonzero(forest.live)
     if len(live) <= FRONT:
         return live
-    leading = live[np.argsort(-forest.best[live], kind="stable")[:FRONT]]
+    leading = live[np.lexsort((forest.positions[live], -forest.best[live]))[:FRONT]]
     queue = np.column_stack([leading, forest.owners()[forest.nearest[leading]]]).ravel()
     queue = queue[forest.live[queue]]
     return queue[np.sort(np.unique(queue, return_index=True)[1])[:FRONT]]
 
 
-def _look_outside(forest: Forest, members: Ids, means: Floats) -> tuple[Floats, Ids]:
-    """Each member's highest similarity to a live cluster that is no member, and that cluster."""
-    others = np.setdiff1d(np.flatnonzero(forest.live), members, assume_unique=True)
-    rows = np.arange(len(members))
+def _most_similar(forest: Forest, means: Floats, others: Ids) -> tuple[Floats, Ids]:
+    """Each mean's highest similarity to one of the others, in the means' own precision, and to which."""
+    rows = np.arange(len(means))
 
     def multiply(part: slice) -> tuple[Floats, Ids]:
-        tile = means @ forest.means[others[part]].T
+        tile = means @ forest.means[others[part]].astype(means.dtype, copy=False).T
         columns = tile.argmax(axis=1)
         return tile[rows, columns], others[part][columns]
 
-    found = [(np.full(len(members), -2.0), members), *forest.workers.run(multiply, slices(len(others), 512))]
+    nothing = np.full(len(means), -2.0), np.zeros(len(means), np.int64)
+    found = [nothing, *forest.workers.run(multiply, slices(len(others), 512))]
     similarities, nearest = (np.array(column) for column in zip(*found, strict=True))
     top = similarities.argmax(axis=0), rows
     return similarities[top], nearest[top]

@@ -23,12 +23,17 @@ class Forest:
         self.cut = cut
         self.workers = workers
         self.sizes = np.ones(len(units), np.int64)
-        self.live = units.any(axis=1)  # neither absorbed nor final
+        self.live = np.asarray(units.any(axis=1))  # neither absorbed nor final
         self.best = np.ones(len(units))  # no similarity to another cluster exceeds this
         self.nearest = np.arange(len(units))  # a row of the cluster that was nearest when last looked for
+        # Where each row falls on an arbitrary line: sorting by this puts copies side by side.
+        self.positions = np.vecdot(units, np.sin(np.arange(1, units.shape[1] + 1) ** 2))
         self._parents = np.arange(len(units))
-        self._owners = np.arange(len(units))
+        self._owners: Ids = np.arange(len(units))
         self._size_on_joining = np.ones(len(units), np.int64)
+
+    def live_count(self) -> int:
+        return int(np.count_nonzero(self.live))
 
     def merge(self, kept: Ids | int, absorbed: Ids | int) -> Floats:
         """Returns the absorbed cluster's share of the new one."""
@@ -37,6 +42,7 @@ class Forest:
         self.means[kept] += (self.means[absorbed] - self.means[kept]) * share[..., None]
         self.sizes[kept] = self._size_on_joining[absorbed] = size
         self._parents[absorbed] = self._owners[absorbed] = kept
+        self.best[kept] += (self.best[absorbed] - self.best[kept]) * share
         self.live[absorbed] = False
         return share
 
@@ -46,7 +52,7 @@ class Forest:
 
     def note_nearest(self, clusters: Ids, nearest: Ids, best: Floats) -> None:
         self.nearest[clusters] = nearest
-        self.best[clusters] = best
+        self.best[clusters] = np.minimum(self.best[clusters], best)
         self.live[clusters] &= best > self.cut
 
     def similarities(self, left: Ids, right: Ids) -> Floats:

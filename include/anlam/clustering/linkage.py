@@ -1,6 +1,5 @@
 """Exact average linkage on cosine distance, with no distance matrix. docs/clustering.md has the proof."""
 
-import logging
 from numbers import Integral, Real
 
 import numpy as np
@@ -11,8 +10,6 @@ from anlam.clustering.forest import CACHED_ROWS, Floats, Forest
 from anlam.clustering.rounds import merge_in_rounds
 from anlam.clustering.workers import slices, start_workers
 from anlam.errors import AnlamError
-
-log = logging.getLogger(__name__)
 
 
 def cluster_vectors(vectors: ArrayLike, threshold: float = 0.4, max_size: int | None = None) -> NDArray[np.int64]:
@@ -63,11 +60,10 @@ def _unit_vectors(matrix: np.ndarray) -> Floats:
 
 def _merge_duplicates(forest: Forest) -> None:
     """Sorts equal rows together, then merges them two by two so that a split gives even parts."""
-    keys = np.vecdot(forest.means, np.sin(np.arange(1, forest.means.shape[1] + 1) ** 2))
     rows = np.flatnonzero(forest.live)
-    rows = rows[np.argsort(keys[rows], kind="stable")]
+    rows = rows[np.argsort(forest.positions[rows], kind="stable")]
     repeats = np.zeros(len(rows), bool)
-    suspects = np.flatnonzero(np.diff(keys[rows]) == 0) + 1
+    suspects = np.flatnonzero(np.diff(forest.positions[rows]) == 0) + 1
     for part in slices(len(suspects), CACHED_ROWS):
         places = suspects[part]
         repeats[places] = (forest.means[rows[places]] == forest.means[rows[places - 1]]).all(axis=1)
@@ -79,10 +75,11 @@ def _merge_duplicates(forest: Forest) -> None:
 
 
 def _merge_the_rest(forest: Forest) -> None:
-    while live := np.count_nonzero(forest.live):
-        log.debug("%s clusters may still merge", f"{live:,}")
+    while live := forest.live_count():
         if live > chains.FRONT:
             merge_in_rounds(forest)
-        # The next screening waits until it costs about half of this one, which bounds the cost of them all.
-        while np.count_nonzero(forest.live) > 0.75 * live:
+        # The next screening waits until it is cheaper than this one, and until fronts stop settling half their members.
+        pace = forest.live_count() if forest.live_count() > 0.85 * live else 0
+        while (left := forest.live_count()) and (left > 0.85 * live or left < pace):
             chains.merge_front(forest)
+            pace -= chains.FRONT // 2

@@ -3,10 +3,13 @@
 import numpy as np
 
 from anlam.clustering.forest import Floats, Forest, Ids
-from anlam.clustering.screening import screen, screening_error
+from anlam.clustering.screening import screen
 from anlam.clustering.workers import slices
 
-CANDIDATES = 16
+CANDIDATES = 24
+# Rough costs, in cells of a product. They steer the speed, never the result.
+CELLS_PER_REVISION = 600
+CELLS_PER_ROUND = 30_000
 
 
 class _Candidates:
@@ -16,8 +19,7 @@ class _Candidates:
         self.forest = forest
         self.lists = np.zeros((len(forest.sizes), CANDIDATES), np.int32)
         self.bounds = np.full(len(forest.sizes), forest.cut)
-        error = screening_error(forest.means.shape[1])
-        ids, scores = screen(forest.means, clusters, CANDIDATES, forest.cut - 2 * error, forest.workers)
+        ids, scores, error = screen(forest, clusters, CANDIDATES)
         self.lists[clusters] = ids
         self.bounds[clusters] = np.maximum(scores.min(axis=1).astype(np.float64) + error, forest.cut)
         close_to_best = scores >= scores.max(axis=1, keepdims=True) - 2 * error
@@ -73,10 +75,10 @@ class _Candidates:
 
 
 def merge_in_rounds(forest: Forest) -> None:
-    clusters = np.flatnonzero(forest.live)
-    candidates = _Candidates(forest, clusters)
+    """Stops when the same merges would be cheaper in chains, where each costs a row of a product."""
+    candidates = _Candidates(forest, np.flatnonzero(forest.live))
     while len((pairs := candidates.proven_pairs())[0]):
         revised = candidates.merge(*pairs)
-        # Revising a list costs about as much as 600 cells of a product, and a round's overhead as much as 50 lists.
-        if len(pairs[0]) * len(clusters) < 600 * (revised + 50):
+        cost = CELLS_PER_REVISION * revised + CELLS_PER_ROUND + 2 * len(forest.live)
+        if cost > len(pairs[0]) * forest.live_count():
             return

@@ -4,12 +4,15 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import cache
+from threading import Lock
 from typing import TypeVar
 
 from threadpoolctl import ThreadpoolController
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
+
+_BLAS_SETTING = Lock()  # it is the whole process's, and two callers at once would restore each other's
 
 
 class Workers(ThreadPoolExecutor):
@@ -20,9 +23,10 @@ class Workers(ThreadPoolExecutor):
 @contextmanager
 def start_workers() -> Iterator[Workers]:
     """Takes over BLAS's threads: its rounding depends on how it divides a product, and ours is divided one way."""
-    threads = max((library["num_threads"] for library in _blas().info()), default=None)
-    with _blas().limit(limits=1), Workers(threads) as workers:
-        yield workers
+    with _BLAS_SETTING:
+        threads = max((library["num_threads"] for library in _blas().info()), default=None)
+        with _blas().limit(limits=1), Workers(threads) as workers:
+            yield workers
 
 
 @cache
