@@ -1,12 +1,14 @@
 """Running the DAGs in this process, on SQLite."""
 
 import fcntl
+import gc
 import logging
 import os
+import sqlite3
 import subprocess
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, redirect_stdout
+from contextlib import closing, contextmanager, redirect_stdout
 from importlib import import_module
 from importlib.metadata import version
 from importlib.util import find_spec
@@ -53,23 +55,41 @@ def embedded_airflow(settings: Settings, config: Path | None) -> Iterator[None]:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
             raise AnlamError(f"another `anlam run` is at work on {settings.store}: wait for it") from None
-        _prepare_database(home)
+        prepare_database(home)
+        gc.set_threshold(100_000)  # starting Airflow makes millions of objects, and little garbage
         with _own_progress_log():
             import_module("airflow")
         yield
 
 
-def _prepare_database(home: Path) -> None:
-    migrated = home / f"migrated-{version('apache-airflow-core')}"
-    if not migrated.exists():
+def prepare_database(home: Path) -> None:
+    """Migrating takes seconds, so an empty database is made once for the machine and copied."""
+    database, airflow = home / "airflow.db", version("apache-airflow-core")
+    migrated, empty = home / f"migrated-{airflow}", cache_folder() / f"airflow-{airflow}.db"
+    if migrated.exists() and database.exists():
+        return
+    is_new = not database.exists()
+    if is_new and empty.exists():
+        _copy_database(empty, database)
+    else:
         logging.getLogger("anlam").info("Setting up Airflow's database")
-        command = [sys.executable, "-m", "airflow", "db", "migrate"]
-        subprocess.run(command, stdout=sys.stdout, stderr=subprocess.STDOUT, check=True)
-        migrated.touch()
+        with (home / "migrate.log").open("w") as log:
+            subprocess.run([sys.executable, "-m", "airflow", "db", "migrate"], stdout=log, stderr=log, check=True)
+        if is_new:
+            _copy_database(database, empty)
+    migrated.touch()
+
+
+def _copy_database(source: Path, target: Path) -> None:
+    draft = target.with_suffix(f".{os.getpid()}")
+    with closing(sqlite3.connect(source)) as original, closing(sqlite3.connect(draft)) as copy:
+        original.backup(copy)
+    draft.replace(target)
 
 
 @contextmanager
 def _own_progress_log() -> Iterator[None]:
+    """Importing Airflow takes over all logging."""
     logger = logging.getLogger("anlam")
     handlers = list(logger.handlers)
     yield

@@ -1,6 +1,7 @@
 """A user's folder in miniature: a term list, a statute, a dictionary, a FastText model and the settings."""
 
 import json
+import sys
 from functools import cache
 from pathlib import Path
 
@@ -8,10 +9,15 @@ from filelock import FileLock
 
 from anlam.cache import cache_folder
 from anlam.settings import load_settings
+from anlam.storage.journal import latest_journals
 from anlam.storage.releases import current_release
 from anlam.storage.store import open_store
 
-TERMS = ["sözleşme", "mukavele", "alacaklı", "borçlu", "davacı", "davalı", "geçerli", "geçersiz", "iş sözleşmesi", "iş sözleşmesinin", "kira sözleşmesi", "satış sözleşmesi", "gelir vergisi", "damga vergisi", "emlak vergisi", "mahkeme", "hâkim", "yargıç", "kanun", "yasa", "tazminat", "ceza", "ipotek", "rehin", "kefalet", "miras", "vasiyet", "icra", "iflas", "haciz", "beraat", "delil", "kanıt", "tanık", "şahit", "taşınır", "taşınmaz", "ihale", "zamanaşımı", "temyiz", "istinaf", "tebligat", "vekâlet", "velayet", "nafaka", "faiz", "çek", "senet"]
+_LISTED = """sözleşme, mukavele, alacaklı, borçlu, davacı, davalı, geçerli, geçersiz, iş sözleşmesi, iş sözleşmesinin,
+kira sözleşmesi, satış sözleşmesi, gelir vergisi, damga vergisi, emlak vergisi, mahkeme, hâkim, yargıç, kanun, yasa,
+tazminat, ceza, ipotek, rehin, kefalet, miras, vasiyet, icra, iflas, haciz, beraat, delil, kanıt, tanık, şahit, taşınır,
+taşınmaz, ihale, zamanaşımı, temyiz, istinaf, tebligat, vekâlet, velayet, nafaka, faiz, çek, senet"""
+TERMS = [term.strip() for term in _LISTED.split(",")]
 
 STATUTE = """# ÖRNEK PİYASA KANUNU
 
@@ -101,3 +107,18 @@ class Project:
     @property
     def corpus_bytes(self):
         return self.release.path("corpus.jsonl").read_bytes()
+
+    def pairs(self):
+        """The current release, from an unordered pair of keys to its record."""
+        return {frozenset((row["key1"], row["key2"])): row for row in self.release.table("corpus").to_dicts()}
+
+    def steps(self, month="2027-01", dag="corpus_refresh"):
+        """What the last run of a month did."""
+        journal = next(entry for entry in latest_journals(self.store) if (entry.month, entry.dag) == (month, dag))
+        return journal.steps(self.store)
+
+    def failures(self, month="2027-01", dag="corpus_refresh"):
+        return {step.task: step.reason for step in self.steps(month, dag) if step.state in ("failed", "held")}
+
+    def command(self, *arguments):
+        return [Path(sys.executable).with_name("anlam"), *arguments, "--config", self.config]

@@ -1,0 +1,79 @@
+"""Every test reaches loopback only, with dummy credentials; and Airflow, if imported, is a throwaway one."""
+
+import os
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+from uuid import uuid4
+
+import pytest
+
+from anlam_airflow.embedded import airflow_environment, prepare_database, run_dag
+from tests.fakes.project import Project
+
+os.environ |= {
+    "AWS_ACCESS_KEY_ID": "dummy",
+    "AWS_SECRET_ACCESS_KEY": "dummy",
+    "AWS_DEFAULT_REGION": "us-east-1",
+    "AWS_EC2_METADATA_DISABLED": "true",
+    "NO_GCE_CHECK": "true",
+}
+for name in ("ANLAM_CONFIG", "AWS_PROFILE", "AWS_SESSION_TOKEN", "GOOGLE_APPLICATION_CREDENTIALS"):
+    os.environ.pop(name, None)
+
+
+def refuse_other_hosts(event, arguments):
+    if event == "socket.getaddrinfo":
+        host = arguments[0].decode() if isinstance(arguments[0], bytes) else arguments[0] or "localhost"
+        if host not in ("localhost", "127.0.0.1", "::1", os.uname().nodename) and "huggingface.co" not in host:
+            raise OSError(f"a test tried to reach {host}")
+
+
+sys.addaudithook(refuse_other_hosts)
+
+
+def pytest_configure(config):
+    if not any("stack" in Path(argument).parts for argument in config.args):  # those start an Airflow of their own
+        home = Path(tempfile.mkdtemp(prefix="anlam-airflow-"))
+        config.add_cleanup(lambda: shutil.rmtree(home, ignore_errors=True))
+        os.environ |= airflow_environment(home, None)
+
+
+@pytest.fixture
+def project(tmp_path):
+    return Project(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def run():
+    """Runs a real DAG in this process, as `anlam run` does. Raises AnlamError if it fails."""
+    prepare_database(Path(os.environ["AIRFLOW_HOME"]))
+
+    def run(project, dag="corpus_refresh", **parameters):
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setenv("ANLAM_CONFIG", str(project.config))
+            run_dag(dag, ({"month": "2027-01"} if dag == "corpus_refresh" else {}) | parameters)
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def s3_server():
+    from moto.server import ThreadedMotoServer
+
+    server = ThreadedMotoServer("127.0.0.1", 0, verbose=False)
+    server.start()
+    yield f"http://127.0.0.1:{server.get_host_and_port()[1]}"
+    server.stop()
+
+
+@pytest.fixture
+def bucket(s3_server, monkeypatch):
+    """The address of an empty bucket, which boto3 finds through the environment."""
+    import boto3
+
+    monkeypatch.setenv("AWS_ENDPOINT_URL", s3_server)
+    name = f"test-{uuid4().hex}"
+    boto3.Session().client("s3").create_bucket(Bucket=name)
+    return f"s3://{name}"
