@@ -8,7 +8,9 @@ from anlam.language.rules import RuleLanguage
 
 MAX_WORDS = 4
 MIN_USES = 3
-_MAX_BOUND_SHARE = 0.6
+# A fragment mostly follows one and the same word, as `added tax` does, or nearly always follows some modifier.
+_MAX_SHARE_AFTER_ONE_WORD = 0.6
+_MAX_SHARE_AFTER_ANY_WORD = 0.9
 _TOKEN = r"[\p{L}\p{N}]+(?:['-][\p{L}\p{N}]+)*|\S|\n[^\S\n]*\n"
 _VOCABULARY = pl.Schema({"typed": pl.String, "key": pl.String, "tag": pl.String, "capital": pl.Boolean})
 
@@ -34,15 +36,18 @@ class PhraseCounter:
         # The forms of a phrase agree up to the last word's first letter, which spares most of the analysis.
         counts = self._counts.filter(uses.over(pl.col("key").str.extract("^(.* .)")) >= enough)
         entries = {key: self._language.entry(key) for key in counts["key"].unique()}
-        # What mostly follows one and the same word is a fragment: `value added tax` leaves `added tax`.
-        bound = pl.when(pl.col("left").is_not_null()).then(uses.over("entry", "left")).otherwise(0)
+        bound = pl.col("uses") * pl.col("left").is_not_null()
         phrases = (
             counts.with_columns(entry=pl.col("key").replace(entries))
-            .with_columns(bound=bound)
+            .with_columns(after_one=bound.sum().over("entry", "left"))
             .sort(uses.over("typed"), "typed", descending=True)
             .group_by("entry")
-            .agg(uses, pl.col("bound").max(), pl.col("typed").first())
-            .filter(pl.col("uses") >= enough, pl.col("bound") < _MAX_BOUND_SHARE * pl.col("uses"))
+            .agg(uses, pl.col("after_one").max(), pl.col("typed").first(), after_any=bound.sum())
+            .filter(
+                pl.col("uses") >= enough,
+                pl.col("after_one") < _MAX_SHARE_AFTER_ONE_WORD * pl.col("uses"),
+                pl.col("after_any") < _MAX_SHARE_AFTER_ANY_WORD * pl.col("uses"),
+            )
         )
         return phrases.select("entry", "typed").rows()
 

@@ -19,7 +19,7 @@ class Definition(NamedTuple):
 
 
 class PhraseShapes(NamedTuple):
-    """Noun phrases, in the letters of `RuleLanguage.tag`. `x` is never part of one, and all `&` words count as one binder."""
+    """Noun phrases, in the letters of `RuleLanguage.tag`. `x` is no part of one; all `&` words count as one binder."""
 
     modifiers: str  # may stand before a phrase's last word
     heads: str  # may end a phrase

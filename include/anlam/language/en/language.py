@@ -22,6 +22,7 @@ _DEFINED = re.compile(
     rf'(?<!\w){_QUOTED}(?=(?: (?:or|and) "[^"]{{1,70}}")?(?:,[^",]{{1,80}},| \([^()]{{1,40}}\))? {_MEANS}\b)'
     rf"|(?:\((?:each |together,? |collectively,? |hereinafter )?|referred to as )(?:the |an? )?{_QUOTED}"
 )
+_ARTICLE = re.compile("(?i)^(?:the|this|an?) ")
 
 
 class English(RuleLanguage):
@@ -91,7 +92,7 @@ class English(RuleLanguage):
     def definitions(self, documents: "pl.Series") -> Iterator[Definition]:
         for text in documents.str.replace_all(r"\s+", " "):
             terms = (match[1] or match[2] for match in _DEFINED.finditer(text))
-            yield from (Definition(term) for term in terms if term.count(" ") < 8)
+            yield from (Definition(_ARTICLE.sub("", term)) for term in terms if term.count(" ") < 8)
 
 
 def _singulars(word: str) -> list[str]:

@@ -72,7 +72,7 @@ def _analyser() -> Any:
     from akana import Morphology
 
     analyser = Morphology()
-    analyser.load_dictionary_str("\n".join(f"{noun} Noun None" for noun in sorted(WORDS["missing_nouns"])))
+    analyser.load_dictionary_str("\n".join(f"{noun} {noun} Noun None" for noun in sorted(WORDS["missing_nouns"])))
     return analyser
 
 

@@ -10,7 +10,7 @@
 | c | a noun in the plural or in a case | `işletmede` |
 | p | a possessed noun | `vergisi` |
 | q | a possessed noun in a case | `vergisinden` |
-| & | a conjunction or a number | `ve` |
+| & | a conjunction, a number or the like | `ve` |
 | v | a noun too vague to end a phrase | `kapsamında` |
 | x | anything else | |
 """
@@ -28,7 +28,7 @@ _GRAMMATICAL = {"Conj", "Det", "Num", "Postp", "Pron", "Q"}
 
 
 def tag(key: str) -> str:
-    if key in WORDS["conjunctions"]:
+    if key in WORDS["conjunctions"] or key in WORDS["binding_words"]:
         return "&"
     if key in WORDS["loose_words"] or key in WORDS["determiners"] or len(key) < 2:
         return "x"
@@ -52,7 +52,7 @@ def tag(key: str) -> str:
 
 def _inflected_tag(key: str, word: Word) -> str:
     reading = word.readings[0]
-    if reading.base in WORDS["vague_nouns"] or reading.base in WORDS["loose_words"]:
+    if any(reading.base in WORDS[name] for name in ("vague_nouns", "vague_heads", "loose_words")):
         return "v"
     if reading.kind not in ("Noun", "Compound", "Ness", "Agt"):
         return "v"

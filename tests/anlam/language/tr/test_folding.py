@@ -24,6 +24,7 @@ FORMS = {
     "yükümlülük": ["yükümlülüğünü", "yükümlülükleri"],
     "işyeri": ["işyerinde", "işyerleri"],
     "memur": ["memurlar", "memurların"],
+    "mirasbırakan": ["mirasbırakanın"],
     "rehin": ["rehninin"],
     "kâr": ["kârlar", "kârdan"],
     "türkiye": ["türkiye'de"],
