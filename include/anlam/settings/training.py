@@ -1,5 +1,32 @@
+"""The `[training]` section."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator, Field, ValidationInfo
+
 from anlam.settings.section import Section
 
 
+def _folder_or_name(model: str, info: ValidationInfo) -> str:
+    beside = (info.context or {}).get("folder", Path.cwd()) / Path(model).expanduser()
+    return str(beside.resolve()) if beside.is_dir() else model
+
+
+class Model(Section):
+    """What is left out comes from the preset, and the models from the language."""
+
+    models: list[Annotated[str, Field(min_length=1), AfterValidator(_folder_or_name)]] = []
+    epochs: float | None = Field(None, gt=0, le=1000)
+    batch_size: int | None = Field(None, ge=2)
+    learning_rate: float | None = Field(None, gt=0, lt=1)
+
+
 class Training(Section):
-    pass
+    preset: Literal["quick", "full", "paper"] = "quick"
+    allow_cpu: bool = False
+    """Every preset but the quick one is meant for a GPU."""
+    trial_pairs: int = Field(100_000, gt=0)
+    checkpoint_minutes: float = Field(10, ge=0)
+    embedder: Model = Model()
+    classifier: Model = Model()

@@ -1,0 +1,1 @@
+"""Training and running the embedder and the classifier, on files and folders."""
