@@ -10,8 +10,6 @@ from anlam.language.senses import SPECIALITIES
 from anlam.records import Relation
 
 SENSE_LEAD = 1.5  # how much likelier than the next a sense must be
-MAX_SYNSET = 3  # a larger one gathers words that are merely alike
-MAX_SPECIALIST_SYNSET = 6  # terms of art do have many exact equivalents, old and new
 MAX_LINKS = 7  # a synset with more is a broad meaning, which each of its words covers only in part
 REACH = 20  # a term gets up to twice this many co-hyponyms from one family
 
@@ -19,7 +17,7 @@ REACH = 20  # a term gets up to twice this many co-hyponyms from one family
 class Lookup:
     def __init__(self, knowledge: Knowledge, lexicon: Container[str]) -> None:
         self.senses, self.grammar, self.lexicon = knowledge.senses, knowledge.grammar, lexicon
-        self.synsets = self.senses.synsets
+        self.synsets, self.profile = self.senses.synsets, knowledge.profile
         self._crisp = frozenset(knowledge.profile.families)
         self._genera = self._crisp.union(knowledge.profile.kinds.split())
         self._names, self._family = cache(self._trusted_names), cache(self._kinds)
@@ -49,9 +47,9 @@ class Lookup:
         if all(self.senses.spelling(key).istitle() for key in pair):  # often a name and its translation
             return False
         if self.senses.domains.get(place) in SPECIALITIES and all(map(self.senses.unambiguous, pair)):
-            return len(synset.terms) <= MAX_SPECIALIST_SYNSET
+            return len(synset.terms) <= self.profile.max_specialist_synset
         commonest = all(self.senses.rank(key, place) == 1 for key in pair)
-        return commonest and len(synset.terms) <= MAX_SYNSET and synset.links <= MAX_LINKS
+        return commonest and len(synset.terms) <= self.profile.max_synset and synset.links <= MAX_LINKS
 
     def _opposite(self, place: int) -> str | None:
         """The first name of the one synset that this is opposed to. Other names stray too far to be opposites."""

@@ -19,6 +19,8 @@ class Profile(msgspec.Struct, forbid_unknown_fields=True):
     credit: str
     wordnet: str  # a file of the NlpToolkit-WordNet package
     ranked_senses: bool  # whether a term's sense 1 is its commonest
+    max_synset: int  # a larger synset gathers words that are merely alike
+    max_specialist_synset: int  # terms of law and finance have more exact equivalents
     kinds: str  # nouns whose compounds name kinds of one thing, separated by spaces
     families: list[str]  # further hypernyms that are clear enough to make co-hyponyms of their hyponyms
     synonyms: list[list[str]]  # words that legal usage exchanges within a term

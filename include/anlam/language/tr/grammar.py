@@ -30,7 +30,7 @@ ENDINGS = {
 WITH_OR_WITHOUT = re.compile(r"\b(\w{2,}?)(?:l([ıiuü])|s([ıiuü])z)(?=(?:l[ıiuü]k)?\b)")
 NEGATIVE_PREFIXES = ("gayri", "gayri ", "gayrı", "gayrı ")
 # These have left their stem's meaning, or only look as if they had one: milli is not "with a shaft".
-NO_OPPOSITES = frozenset({"esaslı", "gönüllü", "ilgili", "milli", "sayılı", "şüpheli", "yerli"})
+NO_OPPOSITES = frozenset({"esaslı", "gönüllü", "hükümlü", "ilgili", "milli", "sayılı", "şüpheli", "yerli"})
 
 
 def _harmonised(ending: str, vowel: str, last_letter: str) -> str:
