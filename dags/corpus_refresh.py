@@ -52,6 +52,7 @@ from anlam.stages.release import publish, write_release
 from anlam.stages.shards import answer_shard, list_pilot, list_shards, plan_extraction, plan_labelling
 from anlam.stages.vectors import embed_terms, prepare_fasttext
 from anlam.storage.plans import SUBJECTS
+from anlam_airflow.alerts import failure_alert, late_alert
 from anlam_airflow.assets import CURRENT_RELEASE
 from anlam_airflow.operators import StageOperator, gated
 
@@ -80,7 +81,9 @@ with DAG(
     start_date=datetime(2026, 1, 1, tzinfo=UTC),
     catchup=False,
     max_active_runs=1,
-    default_args={"retries": 2, "retry_delay": timedelta(minutes=1), "execution_timeout": timedelta(hours=6)},
+    default_args={"retries": 3, "execution_timeout": timedelta(hours=6)},
+    on_failure_callback=failure_alert,
+    deadline=late_alert(),
     params={
         "month": Param(None, type=["null", "string"], pattern=MONTH_PATTERN, description="YYYY-MM"),
         "ask_again": Param([], type=["null", "array"], items={"enum": list(SUBJECTS)}, examples=list(SUBJECTS)),

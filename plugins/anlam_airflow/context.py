@@ -21,6 +21,8 @@ from anlam.storage.store import Store, open_store
 from anlam_airflow.access import access_for, s3_client
 
 log = getLogger("anlam.tasks")
+for chatty in ("great_expectations", "botocore"):  # their notes would bury the first lines of a task's log
+    getLogger(chatty).setLevel("WARNING")
 
 EMBEDDED_VARIABLE = "ANLAM_EMBEDDED"
 

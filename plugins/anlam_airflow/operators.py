@@ -19,6 +19,7 @@ from anlam_airflow.triggers import BatchJobTrigger
 
 APPROVE, REJECT = "Approve", "Reject"
 SHARD_NAME = "{{ shard_name }}"
+GPU_POOL, SHARD_POOL = "anlam_gpu", "anlam_shards"
 
 
 class StageOperator(BaseOperator):
@@ -46,6 +47,8 @@ class StageOperator(BaseOperator):
     ) -> None:
         if each:
             kwargs.setdefault("trigger_rule", "none_failed")  # an empty fan-out is skipped, and the month goes on
+        if not is_embedded():
+            kwargs.setdefault("pool", GPU_POOL if kwargs.get("queue") == "gpu" else SHARD_POOL if shard else None)
         super().__init__(map_index_template=SHARD_NAME if shard else None, **kwargs)
         self.stage, self.inputs, self.each, self.shard = stage, inputs or {}, each or {}, shard
 

@@ -1,0 +1,28 @@
+#!/bin/sh
+# Builds the images and starts the services. Safe to run again, and the way to apply a new version.
+set -eu
+cd "$(dirname "$0")/.."
+
+fail() {
+    echo "$1" >&2
+    exit 1
+}
+
+service=""
+case "${1:-}" in
+"") options="" ;;
+gpu) options="--profile gpu" ;;
+gpu-host) options="-f docker-compose.yaml -f deploy/gpu-host.yaml" service=gpu-worker ;;
+*) fail "usage: deploy/up.sh [gpu | gpu-host]" ;;
+esac
+docker compose version >/dev/null 2>&1 || fail "This needs Docker with its Compose plugin."
+
+if ! grep -qs '^FERNET_KEY=' .env; then
+    [ "${1:-}" != gpu-host ] || fail "Copy .env from the main host first."
+    touch .env && chmod 600 .env
+    { echo && deploy/secrets.sh; } >>.env
+fi
+
+docker compose $options build $service
+docker compose $options up --detach --wait $service
+[ "${1:-}" = gpu-host ] || echo "Airflow is at http://localhost:8080. Log in as admin, with ADMIN_PASSWORD from .env."

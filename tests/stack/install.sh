@@ -1,0 +1,23 @@
+#!/bin/sh
+# Installs the servers and the browser that the stack tests start, on Debian. Does nothing when all is there.
+set -eu
+tools="$(cd "$(dirname "$0")/../.." && pwd)/build/stack-tools"
+
+packages=""
+ls /usr/lib/postgresql/*/bin/initdb >/dev/null 2>&1 || packages="$packages postgresql"
+command -v redis-server >/dev/null || packages="$packages redis-server"
+command -v chromium >/dev/null || packages="$packages chromium"
+if [ -n "$packages" ]; then
+    as_root=$([ "$(id -u)" = 0 ] || echo sudo)
+    $as_root apt-get update -qq
+    # shellcheck disable=SC2086
+    $as_root env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends $packages
+fi
+
+if ! [ -x "$tools/bin/weed" ] || ! [ -x "$tools/bin/docker-compose" ]; then
+    if ! command -v micromamba >/dev/null; then
+        echo "SeaweedFS and docker-compose come from conda-forge: install micromamba, then run this again." >&2
+        exit 1
+    fi
+    micromamba create --quiet --yes --prefix "$tools" --channel conda-forge seaweedfs docker-compose
+fi
