@@ -1,0 +1,52 @@
+"""Every shard of a run, started or not, with the jobs that it ordered."""
+
+from collections.abc import Iterator, Sequence
+
+from anlam.report.stages import Reading
+from anlam.report.view import Job, Shard
+from anlam.storage import ledger, plans
+from anlam.storage.plans import PILOT, PlanFacts
+
+
+def plans_in(readings: Sequence[Reading]) -> list[PlanFacts]:
+    manifests = (reading.manifest for reading in readings)
+    return [PlanFacts.model_validate(each.facts) for each in manifests if each and each.handoff == "plan"]
+
+
+def list_shards(readings: Sequence[Reading], jobs: Sequence[ledger.Job]) -> list[Shard]:
+    """The plan names the shards, because a task that never ran, or was killed, could not name itself."""
+    mapped = {(each.task.task, each.task.map_index): each for each in readings if each.task.map_index >= 0}
+    shards = []
+    for plan in plans_in(readings):
+        for (task, index), planned in _places(plan):
+            reading = mapped.pop((task, index), None)
+            is_its_own = reading and (reading.task.shard in ("", planned.name) or reading.stage.state == "failed")
+            known = dict(reading.stage) if reading and is_its_own else {"task": task, "map_index": index}
+            shards.append(_with_jobs(Shard.model_validate(known | dict(planned)), plan.subject, jobs))
+    planned_groups = {shard.group for shard in shards}
+    rest = [Shard.model_validate(dict(reading.stage)) for reading in mapped.values()]
+    # What a plan no longer lists is of no interest, unless it stops the run.
+    return shards + [shard for shard in rest if shard.group not in planned_groups or shard.state == "failed"]
+
+
+def _places(plan: PlanFacts) -> Iterator[tuple[tuple[str, int], plans.Shard]]:
+    for group, is_pilot in (("pilot", True), ("shard", False)):
+        for index, shard in enumerate(shard for shard in plan.shards if (shard.name == PILOT) == is_pilot):
+            yield (f"{plan.subject}.{group}.answer", index), shard
+
+
+def _with_jobs(shard: Shard, subject: str, jobs: Sequence[ledger.Job]) -> Shard:
+    own = [job for job in jobs if job.intent.shard == shard.name and job.intent.topic.startswith(subject)]
+    return shard.model_copy(update={"jobs": list(map(_job, own)), "usd": sum(job.usd for job in own)})
+
+
+def _job(job: ledger.Job) -> Job:
+    state = job.receipt.state if job.receipt else "submitted" if job.submission else "ordered"
+    return Job(
+        number=job.number,
+        id=job.submission.job if job.submission else None,
+        state=state.lower().replace("_", " "),
+        requests=job.intent.estimate.requests,
+        usd=job.usd,
+        ended=job.receipt is not None,
+    )

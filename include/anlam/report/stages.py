@@ -1,0 +1,53 @@
+"""From tasks to stages, each with what it stored and what its gate found."""
+
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import NamedTuple
+
+from anlam.report.memory import remembered
+from anlam.report.view import FINISHED, GATE, Gate, Stage, Task
+from anlam.storage.manifest import Manifest, Verdict
+from anlam.storage.store import Store
+
+
+class Reading(NamedTuple):
+    task: Task
+    stage: Stage
+    manifest: Manifest | None
+
+
+def read_stages(store: Store, tasks: Sequence[Task]) -> list[Reading]:
+    gates = {(task.task.removesuffix(GATE), task.map_index): task for task in tasks if task.task.endswith(GATE)}
+    work = [task for task in tasks if not task.task.endswith(GATE)]
+    with ThreadPoolExecutor(16) as pool:
+        return list(pool.map(lambda task: _read(store, task, gates.get((task.task, task.map_index))), work))
+
+
+def _read(store: Store, task: Task, gate: Task | None) -> Reading:
+    manifest = remembered(store, f"{task.ref}/manifest.json", Manifest, task) if task.ref else None
+    stage = Stage(
+        **task.model_dump(include={"task", "map_index", "state", "reason", "seconds", "ref"}),
+        name=task.shard or (task.task.replace(".", " ") if task.map_index < 0 else f"number {task.map_index + 1}"),
+        rows=manifest.rows if manifest else {},
+    )
+    if gate and task.state in FINISHED and not _judged_earlier_output(gate, task):
+        stage = stage.model_copy(update=_judged(store, task, gate))
+    return Reading(task, stage, manifest)
+
+
+def _judged_earlier_output(gate: Task, task: Task) -> bool:
+    return bool(gate.ref) and gate.ref != task.ref
+
+
+def _judged(store: Store, task: Task, gate: Task) -> dict[str, object]:
+    if gate.state in ("pending", "running"):
+        return {"state": "checking"}
+    verdict = remembered(store, f"{gate.ref}/verdict.json", Verdict, gate) if gate.ref else None
+    # A later run may have judged the same output otherwise. Then the journal's words are all that is left.
+    results = verdict.results if verdict and bool(verdict.failures) == (gate.state != "passed") else []
+    return {
+        "state": task.state if gate.state == "passed" else gate.state,
+        "reason": gate.reason,
+        "seconds": task.seconds + gate.seconds,
+        "gate": Gate(state=gate.state, results=results),
+    }

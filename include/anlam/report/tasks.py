@@ -1,0 +1,47 @@
+"""The state of each task: from the journal, corrected by the scheduler where there is one to ask."""
+
+from collections.abc import Sequence
+
+from anlam.report import REFRESH, TRAINING
+from anlam.report.memory import listed
+from anlam.report.view import FINISHED, State, Task
+from anlam.storage.journal import Journal
+from anlam.storage.store import Store
+
+LAST_TASK = {REFRESH: "publish", TRAINING: "promote"}
+SILENT = "It ended without saying why: it was killed, timed out or marked as failed. See its log."
+MARKED = "It was marked as a success, which lets nothing through. Clear it."
+
+
+def journalled_tasks(store: Store, journal: Journal) -> list[Task]:
+    steps = journal.steps(listed(store, journal.folder))
+    return [Task.model_validate(step, from_attributes=True) for step in steps]
+
+
+def state_of(dag: str, tasks: Sequence[Task]) -> State:
+    """Of a run, as far as its journal tells."""
+    last = next((task for task in tasks if task.task == LAST_TASK.get(dag)), None)
+    if last and last.state in FINISHED and last is tasks[-1]:
+        return "done"
+    states = {task.state for task in tasks}
+    return "failed" if "failed" in states else "held" if "held" in states else "running"
+
+
+def reconciled(scheduled: Sequence[Task], journalled: Sequence[Task]) -> list[Task]:
+    """The scheduler knows what became of a task, even a killed or cleared one. The journal knows why."""
+    entries = {(task.task, task.map_index): task for task in journalled}
+    return [_reconciled(task, entries.get((task.task, task.map_index))) for task in scheduled]
+
+
+def _reconciled(task: Task, entry: Task | None) -> Task:
+    if task.state in ("pending", "blocked", "skipped"):
+        return task
+    if entry is None or (task.started and entry.started and entry.started < task.started):
+        entry = task.model_copy(update={"state": "running"})  # this try has written nothing
+    if task.state == "done":
+        return entry if entry.state in FINISHED else entry.model_copy(update={"state": "marked", "reason": MARKED})
+    if (task.state, entry.state) == ("failed", "held"):  # an embedded run cannot wait for a person
+        return entry
+    if task.state in ("failed", "retrying") and entry.state != "failed":
+        return entry.model_copy(update={"state": task.state, "reason": SILENT})
+    return entry.model_copy(update={"state": task.state})

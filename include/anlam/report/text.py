@@ -1,0 +1,70 @@
+"""The status, for a terminal."""
+
+from collections.abc import Iterator, Sequence
+from textwrap import indent
+
+from anlam.report import REFRESH, TRAINING
+from anlam.report.figures import count, counted, dollars, duration, release_name
+from anlam.report.status import Month, Status
+from anlam.report.view import RunView, Shard, Stage
+
+# Reasons quote terms, and a term must not be able to steer the terminal.
+CONTROLS = dict.fromkeys({*range(32), *range(127, 160)} - {ord("\n")}, " ")
+
+
+def status_text(status: Status) -> str:
+    if not status.months:
+        return f"Nothing has run in {status.store} yet. `anlam run` builds the first release."
+    months = [_month(month, status.current_release) for month in status.months]
+    parts = [_table(("Month", "Refresh", "Training", "Release", ">Pairs", ">Spent"), months)]
+    parts += (part for run in status.runs for part in _run(run))
+    return "\n\n".join(parts).translate(CONTROLS)
+
+
+def _month(month: Month, current: str | None) -> list[str]:
+    release = release_name(month.release) + " (current)" * (month.release == current) if month.release else "–"
+    states = (month.states.get(dag, "–") for dag in (REFRESH, TRAINING))
+    return [month.month, *states, release, count(month.pairs), dollars(month.spend.spent_usd)]
+
+
+def _run(run: RunView) -> Iterator[str]:
+    yield f"{run.dag} {run.month}: {run.headline}"
+    yield indent(_table(("Stage", "State", ">Gate", ">Time", "Rows"), list(map(_stage, run.stages))), "  ")
+    if run.shards and run.dag == REFRESH:
+        heads = ("Shard", "State", ">Gate", ">Items", ">Found", "Jobs", ">Cost")
+        yield indent(_table(heads, list(map(_shard, run.shards))), "  ")
+    elif run.shards:
+        yield indent(_table(("Shard", "State", ">Gate", ">Time", "Rows"), list(map(_stage, run.shards))), "  ")
+    if reasons := [f"{each.title}: {each.reason}" for each in (*run.stages, *run.shards) if each.reason]:
+        yield indent("\n".join(reasons), "  ")
+    if run.dag == REFRESH and run.budget_usd is not None:
+        spend = run.month_spend
+        yield (
+            f"  Spent {dollars(spend.spent_usd)} of the month's {dollars(run.budget_usd)} on "
+            f"{counted(spend.jobs, 'job')}, {dollars(run.spend.spent_usd)} of it in this run; "
+            f"{dollars(spend.reserved_usd)} is reserved."
+        )
+
+
+def _stage(stage: Stage) -> list[str]:
+    rows = [f"{number:,} {table}" for table, number in stage.rows.items() if number]
+    return [stage.title, stage.state, _gate(stage), duration(stage.seconds), ", ".join(rows[:2])]
+
+
+def _shard(shard: Shard) -> list[str]:
+    jobs = ",".join(str(job.number) for job in shard.jobs) or "–"
+    found = count(shard.rows.get("findings"))
+    return [shard.title, shard.state, _gate(shard), count(shard.items), found, jobs, dollars(shard.usd)]
+
+
+def _gate(stage: Stage) -> str:
+    results = stage.gate.results if stage.gate else []
+    return f"{sum(result.passed for result in results)}/{len(results)}" if results else "–"
+
+
+def _table(heads: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
+    """A head that starts with ">" stands over numbers."""
+    lines = [[head.removeprefix(">") for head in heads], *rows]
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    formats = [f"{'>' if head[0] == '>' else '<'}{width}" for head, width in zip(heads, widths, strict=True)]
+    return "\n".join("  ".join(map(format, line, formats)).rstrip() for line in lines)

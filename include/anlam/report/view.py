@@ -1,0 +1,132 @@
+"""The view of a run. `anlam status --json` prints these models as they are."""
+
+from datetime import datetime
+from typing import Literal
+
+from anlam.storage import journal
+from anlam.storage.manifest import Result, Stored
+from anlam.storage.statistics import Statistics
+
+State = Literal[journal.State, "pending", "checking", "retrying", "blocked", "skipped", "marked"]
+FINISHED = ("done", "reused", "passed", "approved")
+GATE = "_gate"
+
+
+class Task(Stored):
+    task: str
+    map_index: int = -1
+    shard: str = ""
+    state: State = "pending"
+    ref: str = ""
+    reason: str = ""
+    started: datetime | None = None
+    seconds: float = 0
+
+
+class Gate(Stored):
+    state: State
+    results: list[Result]
+
+    @property
+    def failures(self) -> list[Result]:
+        return [result for result in self.results if not result.passed]
+
+
+class Stage(Stored):
+    """A task and its gate."""
+
+    task: str
+    map_index: int = -1
+    name: str
+    state: State = "pending"
+    reason: str = ""
+    seconds: float = 0
+    ref: str = ""
+    rows: dict[str, int] = {}
+    gate: Gate | None = None
+
+    @property
+    def group(self) -> str:
+        return self.task.partition(".")[0]
+
+    @property
+    def title(self) -> str:
+        return self.name if self.map_index < 0 else f"{self.group} · {self.name}"
+
+    @property
+    def last_task(self) -> str:
+        """The one whose log tells why the stage is in its state."""
+        return self.task + GATE if self.gate else self.task
+
+
+class Job(Stored):
+    number: int
+    id: str | None
+    state: str
+    requests: int
+    usd: float
+    """Reserved, not spent, until the job has ended."""
+    ended: bool
+
+
+class Shard(Stage):
+    items: int | None = None
+    to_ask: int | None = None
+    jobs: list[Job] = []
+    usd: float = 0
+
+
+class Spend(Stored):
+    spent_usd: float
+    reserved_usd: float
+    jobs: int
+    input_tokens: int
+    output_tokens: int
+
+
+class Release(Stored):
+    ref: str
+    standing: Literal["current", "published", "unpublished"]
+    statistics: Statistics
+
+
+class RunView(Stored):
+    dag: str
+    run_id: str
+    month: str
+    state: State
+    stages: list[Stage]
+    shards: list[Shard]
+    spend: Spend
+    """On the jobs that this run ordered."""
+    month_spend: Spend
+    budget_usd: float | None
+    estimate_usd: float
+    release: Release | None
+    """The one that the run made, or trains on."""
+
+    @property
+    def failed_shards(self) -> list[Shard]:
+        return [shard for shard in self.shards if shard.state == "failed"]
+
+    @property
+    def gated(self) -> list[Stage]:
+        return [stage for stage in (*self.stages, *self.shards) if stage.gate and stage.gate.results]
+
+    @property
+    def stopped(self) -> list[Stage]:
+        return [stage for stage in self.stages if stage.state in ("failed", "held", "marked")]
+
+    @property
+    def headline(self) -> str:
+        if failed := self.failed_shards:
+            return f"{len(failed)} of {len(self.shards)} shards failed"
+        for stage in self.stopped:
+            return f"Waiting for approval at {stage.name}" if stage.state == "held" else f"Stopped at {stage.name}"
+        if self.state == "done":
+            return "Finished"
+        busy = [stage for stage in (*self.stages, *self.shards) if stage.state not in (*FINISHED, "skipped")]
+        if self.state == "failed":
+            return "Stopped"
+        at_work = dict.fromkeys(stage.group for stage in busy if stage.state not in ("pending", "blocked"))
+        return f"At work on {', '.join(at_work)}" if at_work else "Waiting for the next task"

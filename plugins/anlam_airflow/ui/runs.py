@@ -1,0 +1,78 @@
+"""A run as Airflow's database knows it, joined to what the store knows."""
+
+from functools import lru_cache
+from time import monotonic
+
+from airflow.api_fastapi.auth.managers.models.base_user import BaseUser
+from airflow.api_fastapi.common.dagbag import create_dag_bag, get_dag_for_run
+from airflow.api_fastapi.core_api.datamodels.task_instances import ClearTaskInstancesBody
+from airflow.api_fastapi.core_api.routes.public.task_instances import post_clear_task_instances
+from airflow.models import DagRun, TaskInstance
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from anlam.report.runs import view_run
+from anlam.report.tasks import journalled_tasks, reconciled
+from anlam.report.view import RunView, Shard, State, Task
+from anlam.settings import Settings
+from anlam.storage.journal import Journal
+from anlam.storage.store import Store, store_at
+from anlam_airflow.access import s3_client
+
+STATES: dict[str | None, State] = {
+    "success": "done",
+    "failed": "failed",
+    "running": "running",
+    "restarting": "running",
+    "deferred": "waiting",
+    "awaiting_input": "held",
+    "up_for_retry": "retrying",
+    "upstream_failed": "blocked",
+    "skipped": "skipped",
+}
+CLIENT_SECONDS = 600
+
+dag_bag = create_dag_bag()
+
+
+def store_of(settings: Settings) -> Store:
+    """Kept for a while, with all that was read through it. Then a changed connection is seen."""
+    return _store(settings.store, settings.connections.aws, monotonic() // CLIENT_SECONDS)
+
+
+@lru_cache(maxsize=1)
+def _store(location: str, connection_id: str | None, _period: float) -> Store:
+    return store_at(location, s3_client(connection_id))
+
+
+def view_of(run: DagRun, settings: Settings, store: Store, session: Session) -> RunView:
+    month = (run.conf or {}).get("month") or f"{run.logical_date or run.run_after:%Y-%m}"
+    journal = Journal(dag=run.dag_id, run_id=run.run_id, month=month)
+    tasks = reconciled(_scheduled_tasks(run, session), journalled_tasks(store, journal))
+    return view_run(settings, store, journal, tasks, STATES.get(run.state, "pending"))
+
+
+def _scheduled_tasks(run: DagRun, session: Session) -> list[Task]:
+    dag = get_dag_for_run(dag_bag, run, session)
+    order = {task_id: place for place, task_id in enumerate(dag.task_dict)}
+    columns = (TaskInstance.task_id, TaskInstance.map_index, TaskInstance.state, TaskInstance.start_date)
+    rows = session.execute(select(*columns).filter_by(dag_id=run.dag_id, run_id=run.run_id))
+    tasks = [
+        Task(task=task, map_index=index, state=STATES.get(state, "pending"), started=started)
+        for task, index, state, started in rows
+        # A mapped task has one instance with no index until it is expanded.
+        if task in order and state != "removed" and (index >= 0 or not dag.task_dict[task].get_needs_expansion())
+    ]
+    return sorted(tasks, key=lambda task: (order[task.task], task.map_index))
+
+
+def clear_shards(run: DagRun, shards: list[Shard], session: Session, user: BaseUser) -> None:
+    """By the function behind Airflow's own button. A shard's gate follows its stage, so it is cleared too."""
+    body = ClearTaskInstancesBody(
+        dry_run=False,
+        dag_run_id=run.run_id,
+        task_ids=[(shard.task, shard.map_index) for shard in shards],
+        include_downstream=True,
+        only_failed=False,
+    )
+    post_clear_task_instances(run.dag_id, dag_bag, body, session, user)
