@@ -1,28 +1,17 @@
-"""The embedder: synonyms lie close, and antonyms do not."""
+"""Running a trained embedder."""
 
 import re
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import torch
 from sentence_transformers import SentenceTransformer
-from sentence_transformers.sentence_transformer.modules import Dense, Normalize
-from torch import Tensor
 from torch.nn import functional
 
-from anlam.errors import AnlamError
 from anlam.training.encoder import encode, load_base
 from anlam.training.hardware import best_device
-from anlam.training.loop import Lesson, fit
-from anlam.training.pairs import SYNONYM
-from anlam.training.student import Contrast, Job, Student
-from anlam.training.tokens import TermTokens, tokenize
-
-WHITENING_TERMS = 8192
-WHITENING_POWER = 0.25  # halfway: full whitening magnifies noise
-WHITENING_FLOOR = 0.05
+from anlam.training.tokens import tokenize
 
 
 def prompt_for(base: str) -> str:
@@ -30,59 +19,20 @@ def prompt_for(base: str) -> str:
     return "query: " if re.search(r"(^|[/_-])e5-", base, re.IGNORECASE) else ""
 
 
-def train_embedder(job: Job, folder: Path) -> dict[str, Any]:
-    if not (synonyms := len(job.pairs.of(SYNONYM))):
-        raise AnlamError("the embedder learns from synonyms, and the pairs have none")
-    student, prompt = Student(job, synonyms), prompt_for(job.base)
-    effort = fit(student.model, _lesson(student, prompt), student.preset, job.checkpoints)
-    model = SentenceTransformer(
-        modules=[student.transformer, student.pooling, *_whitening(student, prompt), Normalize()],
-        prompts={"query": prompt, "document": prompt},
-        default_prompt_name="query" if prompt else None,
-        device=str(student.device),
-    )
-    return student.save(model, folder, effort)
+class Embedder:
+    def __init__(self, folder: Path | str) -> None:
+        self.model = SentenceTransformer(str(folder), device=str(best_device())).eval()
 
-
-def _lesson(student: Student, prompt: str) -> Lesson:
-    pairs, preset = student.job.pairs, student.preset
-    tokens = TermTokens(student.tokenizer, pairs.terms, preset.splitting, prompt)
-    contrast = Contrast(pairs, preset, student.steps)
-
-    def batch(step: int) -> list[np.ndarray]:
-        terms, ignored = contrast.batch(step)
-        return [student.pack(tokens.singles(terms, student.chance(step))), ignored]
-
-    def loss(packed: Tensor, ignored: Tensor) -> Tensor:
-        return contrast.loss(student.read(packed, ignored.shape[1]), ignored)
-
-    return Lesson(student.steps, batch, loss)
-
-
-def _whitening(student: Student, prompt: str) -> list[Dense]:
-    """Evens out the directions that all terms share, so that no term is everyone's neighbour."""
-    terms = student.job.pairs.terms
-    if not student.preset.whiten or len(terms) < 4 * student.width:
-        return []
-    sample = [prompt + term for term in terms[:: len(terms) // WHITENING_TERMS + 1]]
-    vectors = encode(student.model, tokenize(student.tokenizer, sample, marks=True)).cpu()
-    spreads, directions = torch.linalg.eigh(vectors.T.cov())
-    weight = (directions * (spreads / spreads.mean() + WHITENING_FLOOR) ** -WHITENING_POWER).T.contiguous()
-    bias = -weight @ vectors.mean(0)
-    return [Dense(student.width, student.width, activation_function=None, init_weight=weight, init_bias=bias)]
-
-
-@torch.no_grad()
-def embed(folder: Path, terms: Sequence[str]) -> np.ndarray:
-    """Unit vectors from a trained embedder: those of `SentenceTransformer.encode`, to bf16's precision, sooner."""
-    model = SentenceTransformer(str(folder), device=str(best_device())).eval()
-    transformer, _pooling, *rest = model
-    texts = [model.prompts["query"] + term for term in terms]
-    features = {"sentence_embedding": encode(transformer.model, tokenize(model.tokenizer, texts, marks=True))}
-    return torch.nn.Sequential(*rest)(features)["sentence_embedding"].cpu().numpy()
+    @torch.no_grad()
+    def embed(self, terms: Sequence[str]) -> np.ndarray:
+        """The unit vectors of `SentenceTransformer.encode`, to bf16's precision and sooner."""
+        transformer, _pooling, *rest = self.model
+        texts = [self.model.prompts["query"] + term for term in terms]
+        features = {"sentence_embedding": encode(transformer.model, tokenize(self.model.tokenizer, texts, marks=True))}
+        return torch.nn.Sequential(*rest)(features)["sentence_embedding"].cpu().numpy()
 
 
 def embed_untrained(base: str, terms: Sequence[str]) -> np.ndarray:
-    transformer, texts = load_base(base), [prompt_for(base) + term for term in terms]
-    vectors = encode(transformer.model, tokenize(transformer.tokenizer, texts, marks=True))
-    return functional.normalize(vectors).cpu().numpy()
+    transformer, prompt = load_base(base), prompt_for(base)
+    tokens = tokenize(transformer.tokenizer, [prompt + term for term in terms], marks=True)
+    return functional.normalize(encode(transformer.model, tokens)).cpu().numpy()

@@ -21,8 +21,10 @@ transformers.logging.disable_progress_bar()
 
 def load_base(name: str) -> Transformer:
     """A pretrained model from a folder or the Hugging Face hub."""
+    # On a CPU, the fused attention's backward pass takes a third of a step on rows this narrow.
+    attention = {"attn_implementation": "eager"} if best_device().type == "cpu" else {}
     try:
-        base = Transformer(name, model_kwargs={"dtype": torch.float32})
+        base = Transformer(name, model_kwargs={"dtype": torch.float32, **attention})
     except (OSError, ValueError) as error:
         where = "the folder holds no model" if Path(name).is_dir() else "it is no folder, and the hub did not give it"
         raise AnlamError(f"cannot load the model {name}: {where} ({str(error).strip().splitlines()[0]})") from error

@@ -31,6 +31,12 @@ class Pairs:
     def where(self, chosen: np.ndarray) -> "Pairs":
         return Pairs(self.terms, self.ends[chosen], self.labels[chosen])
 
+    def among(self, terms: list[str]) -> "Pairs":
+        """The pairs of these terms alone, numbered as they are."""
+        numbers = {term: number for number, term in enumerate(terms)}
+        ends = np.array([numbers.get(term, -1) for term in self.terms], np.int32)[self.ends]
+        return Pairs(terms, ends, self.labels).where((ends >= 0).all(axis=1))
+
     def of(self, label: int) -> np.ndarray:
         return self.ends[self.labels == label]
 

@@ -1,6 +1,5 @@
 """How good a model's answers are."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -36,7 +35,7 @@ class Confusion:
     @property
     def macro_f1(self) -> float:
         """Over the labels that occur. Any other answer is simply wrong."""
-        return float(self.f1[self.counts.any(1)].mean())
+        return float(self.f1.sum() / max(self.counts.any(1).sum(), 1))
 
 
 def calibration_error(labels: np.ndarray, chances: np.ndarray) -> float:
@@ -46,9 +45,9 @@ def calibration_error(labels: np.ndarray, chances: np.ndarray) -> float:
     return float(np.abs(gaps).sum() / len(labels))
 
 
-def synonym_ranks(pairs: Pairs, vectors: np.ndarray, queries: Sequence[int] | None = None) -> dict[int, int]:
+def synonym_ranks(pairs: Pairs, vectors: np.ndarray) -> dict[int, int]:
     """For each term with a synonym, the place of the nearest one among all other terms. A tie counts against it."""
-    asked = np.unique(pairs.of(SYNONYM) if queries is None else queries)
+    asked = np.unique(pairs.of(SYNONYM))
     ranks: list[int] = []
     for start in range(0, len(asked), QUERIES_AT_ONCE):
         some = asked[start : start + QUERIES_AT_ONCE]
@@ -57,3 +56,7 @@ def synonym_ranks(pairs: Pairs, vectors: np.ndarray, queries: Sequence[int] | No
         best = scores.max(1, where=is_synonym, initial=-np.inf, keepdims=True)
         ranks += (1 + (~(scores < best) & ~is_synonym).sum(1)).tolist()
     return dict(zip(asked.tolist(), ranks, strict=True))
+
+
+def top(places: int, ranks: dict[int, int]) -> float:
+    return sum(rank <= places for rank in ranks.values()) / max(len(ranks), 1)

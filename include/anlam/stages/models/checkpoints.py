@@ -1,0 +1,27 @@
+from dataclasses import dataclass
+from pathlib import Path
+
+from anlam.storage.store import Store
+
+
+@dataclass(frozen=True)
+class StoredCheckpoints:
+    """One object, replaced whole each time, in a folder named for all that decides the training."""
+
+    store: Store
+    folder: str
+    seconds_between: float
+
+    @property
+    def key(self) -> str:
+        return f"{self.folder}/checkpoint.pt"
+
+    def latest(self) -> Path | None:
+        return self.store.local_copy(self.key, refresh=True) if self.store.keys(self.folder) else None
+
+    def keep(self, file: Path) -> None:
+        self.store.upload(self.key, file)
+
+    def discard(self) -> None:
+        if self.store.keys(self.folder):
+            self.store.delete(self.key)

@@ -1,0 +1,81 @@
+"""Scoring a new model beside the current one, and promoting it."""
+
+import logging
+from collections.abc import Iterator
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import polars as pl
+from jinja2 import Environment, PackageLoader
+
+from anlam.handoffs.models import EVALUATION
+from anlam.run import Run
+from anlam.storage.models import Evaluated, Exam, ExamName, Scores, promote_models, promoted_models
+from anlam.storage.output import Output
+
+log = logging.getLogger(__name__)
+
+METRICS = {"embedder": "top-1", "classifier": "macro-F1"}
+
+
+def evaluate(run: Run, model: Output) -> Output:
+    kind, base, split = model.manifest.settings["kind"], model.facts["base"], model.input("split")
+    current = promoted_models(run.store).get(kind)
+    if current and current.model.digest == model.digest:
+        return current.evaluation
+    recipe = EVALUATION.recipe(run.store, 1, {"model": model}, rival=current and current.evaluation.ref)
+    if done := recipe.find():
+        return done
+    scores = Scores(
+        kind=kind,
+        base=base,
+        release=split.manifest.input_refs["release"],
+        metric=METRICS[kind],
+        exams=list(_exams(kind, model.folder("model"), split, base)),
+        rival=current.evaluation.ref if current else None,
+        rival_score=next(_exams(kind, current.folder(), split)).score if current else None,
+    )
+    log.info("The new %s: %s", kind, scores)
+    with TemporaryDirectory() as scratch:
+        Path(scratch, "card").write_text(_model_card(run, scores, model), encoding="utf-8")
+        return recipe.write(files={"README.md": Path(scratch, "card")}, facts=scores.model_dump())
+
+
+def _exams(kind: str, folder: Path, split: Output, base: str | None = None) -> Iterator[Exam]:
+    from anlam.stages.models.exams import examine_classifier, examine_embedder
+    from anlam.training.classifier import Classifier
+    from anlam.training.embedder import Embedder
+
+    pairs = split.table("pairs")
+    own: dict[ExamName, pl.DataFrame] = {side: pairs.filter(side=side) for side in ("unseen", "validation")}
+    if kind == "classifier":
+        classifier, tests = Classifier(folder), {"wordnet": split.table("wordnet"), **own}
+        yield from (examine_classifier(classifier, name, rows) for name, rows in tests.items() if len(rows))
+        return
+    embedder = Embedder(folder)
+    yield examine_embedder(embedder, "wordnet", split.table("wordnet"), split.table("terms")["key"].to_list(), base)
+    # The paper ranks among the validation set's synonyms alone.
+    own["validation"] = own["validation"].filter(relation="synonym")
+    yield from (examine_embedder(embedder, name, rows) for name, rows in own.items() if "synonym" in rows["relation"])
+
+
+def _model_card(run: Run, scores: Scores, model: Output) -> str:
+    templates = Environment(loader=PackageLoader(__package__, "."), trim_blocks=True, keep_trailing_newline=True)
+    templates.filters |= {"count": "{:,}".format, "score": "{:.3f}".format}
+    card, folder = templates.get_template("model_card.md.jinja"), f"{model.manifest.folder}/model"
+    return card.render(s=scores, t=model.facts, folder=folder, language=run.language.name, credit=run.knowledge.credit)
+
+
+def promote(run: Run, embedder: Output, classifier: Output) -> list[str]:
+    """Returns the kinds whose new model is now the current one."""
+    winners = []
+    for new in map(Evaluated, (embedder, classifier)):
+        scores = new.scores
+        if scores.is_no_worse:
+            winners.append(new)
+        else:
+            log.warning(
+                "The current %s stays: it has %.3f, and the new one %s", scores.kind, scores.rival_score, scores
+            )
+    promote_models(run.store, winners)
+    return [winner.scores.kind for winner in winners]

@@ -1,0 +1,229 @@
+"""Training and classifying against stock sentence-transformers, on the GPU if there is one.
+
+With no option: throughput. The other measurements train in full, which takes a CPU ten minutes or more a model.
+"""
+
+import gc
+import json
+import shutil
+import time
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+import torch
+from sentence_transformers import CrossEncoder
+from transformers import AutoModel, AutoTokenizer, XLMRobertaConfig
+
+from anlam.training.classifier import Classifier
+from anlam.training.embedder import Embedder, embed_untrained
+from anlam.training.hardware import best_device
+from anlam.training.kinds import TRAINERS
+from anlam.training.pairs import ANTONYM, CO_HYPONYM, NONE, SYNONYM, Pairs, number_pairs
+from anlam.training.presets import KINDS, PRESETS, load_profile
+from anlam.training.scoring import Confusion, calibration_error, synonym_ranks
+from anlam.training.student import Job
+from tests.benchmarks import stock_training as stock
+from tests.benchmarks.harness import argument_parser, print_table
+
+PROFILE = load_profile("tr")
+FULL = PRESETS["full"]
+STOCK = {"embedder": stock.train_embedder, "classifier": stock.train_classifier}
+ON_GPU = best_device().type == "cuda"
+E5_LARGE = {"hidden_size": 1024, "intermediate_size": 4096, "num_hidden_layers": 24, "num_attention_heads": 16}
+
+
+def read_pairs(*files):
+    records = (json.loads(line) for file in files for line in file.read_text(encoding="utf-8").splitlines())
+    return number_pairs((record["term1"], record["term2"], record["relation"]) for record in records)
+
+
+def wordnet_pairs():
+    from anlam.language import load_knowledge
+
+    pairs = number_pairs(islice(load_knowledge("tr").wordnet_pairs(), 60_000))
+    # Speed does not depend on the labels, but the stock classifier wants all three.
+    return Pairs(pairs.terms, pairs.ends, np.where(np.arange(len(pairs)) % 3, pairs.labels, CO_HYPONYM))
+
+
+def e5_large_shape(tokenizer, folder):
+    """Random weights: they do for speed and memory, and for nothing else."""
+    with best_device():
+        model = AutoModel.from_config(XLMRobertaConfig(vocab_size=250_002, max_position_embeddings=514, **E5_LARGE))
+    model.save_pretrained(folder)
+    AutoTokenizer.from_pretrained(tokenizer).save_pretrained(folder)
+    return str(folder)
+
+
+def train(kind, base, pairs, preset, folder):
+    shutil.rmtree(folder, ignore_errors=True)
+    return TRAINERS[kind](Job(base, pairs, preset, PROFILE), folder)
+
+
+def peak_gb():
+    """Since the last call."""
+    if not ON_GPU:
+        return "-"
+    peak = torch.cuda.max_memory_reserved() / 1e9
+    gc.collect()
+    torch.cuda.empty_cache()
+    torch.cuda.reset_peak_memory_stats()
+    return peak
+
+
+def throughput(base, data, steps, scratch):
+    """The stock trainer's first two steps are left out of its time; all of ours count."""
+    plain = replace(FULL["classifier"], contrast=False)
+    variants = {
+        "embedder": {"default, at batch 128": replace(FULL["embedder"], batch_size=stock.BATCH, whiten=False)},
+        "classifier": {"default (128 synonym pairs more a step, not counted)": FULL["classifier"], "one task": plain},
+    }
+    if ON_GPU:
+        variants["embedder"]["default"] = FULL["embedder"]
+    for kind in KINDS:
+        peak_gb()
+        theirs = STOCK[kind](base, data[kind], steps[0])[1]
+        yield kind, "stock trainer", theirs, 1.0, peak_gb()
+        for name, preset in variants[kind].items():
+            record = train(kind, base, data[kind], replace(preset, max_pairs=steps[1] * stock.BATCH), scratch / kind)
+            ours = record["steps"] * record["preset"]["batch_size"] / record["seconds"]
+            yield kind, name, ours, ours / theirs, peak_gb()
+
+
+def classifying(folder, pairs):
+    keys = pairs.where(np.random.default_rng(0).permutation(len(pairs))[: 20_000 if ON_GPU else 2_000]).keys()
+    plain, ours = CrossEncoder(str(folder)), Classifier(folder)
+    calls = {
+        "stock predict": lambda some: plain.predict(some, apply_softmax=True),
+        "stock predict, batch 256": lambda some: plain.predict(some, apply_softmax=True, batch_size=256),
+        "anlam": ours.probabilities,
+    }
+    reference = None
+    for name, call in calls.items():
+        call(keys[:300])
+        start, chances = time.perf_counter(), call(keys)
+        rate = len(keys) / (time.perf_counter() - start)
+        first_rate, first = reference = reference or (rate, chances)
+        yield name, rate, rate / first_rate, int((chances.argmax(1) != first.argmax(1)).sum()), gap(chances, first)
+
+
+def gap(ours, theirs):
+    return float(np.abs(ours - theirs).max())
+
+
+def classifier_row(name, test, chances, strangers=None):
+    confusion = Confusion.of(test.labels, chances.argmax(1))
+    spotted = "-" if strangers is None else float((strangers.argmax(1) == NONE).mean())
+    return name, confusion.macro_f1, *confusion.f1[:NONE].tolist(), calibration_error(test.labels, chances), spotted
+
+
+def classifier_scores(folder, test):
+    classifier, drawn = Classifier(folder), test.with_strangers(len(test), np.random.default_rng(0))
+    strangers = classifier.probabilities(drawn.where(drawn.labels == NONE).keys())
+    yield classifier_row("anlam", test, classifier.probabilities(test.keys()), strangers)
+    yield classifier_row("anlam, --related", test, classifier.probabilities(test.keys(), related=True))
+
+
+def embedder_row(name, test, vectors):
+    ranks = np.array(list(synonym_ranks(test, vectors).values()))
+    synonyms, antonyms = (vectors[test.of(label)].prod(1).sum(1) for label in (SYNONYM, ANTONYM))
+    closer = float((synonyms[:, None] > antonyms).mean())
+    return name, len(ranks), float((ranks == 1).mean()), float((ranks <= 10).mean()), closer
+
+
+def validation_split(pairs):
+    """A quarter of the terms, set aside."""
+    aside = np.random.default_rng(0).random(len(pairs.terms)) < 0.25
+    return (pairs.among(np.array(pairs.terms)[aside == side].tolist()) for side in (False, True))
+
+
+def print_scores(base, data, tests, models, against_stock):
+    for kind in KINDS:
+        if not (models / kind).exists():
+            train(kind, base, data[kind], FULL[kind], models / kind)
+    test = tests["classifier"]
+    rows = list(classifier_scores(models / "classifier", test))
+    if against_stock:
+        chances = stock.train_classifier(base, data["classifier"])[0].predict(test.keys(), apply_softmax=True)
+        rows.append(classifier_row("stock trainer", test, chances))
+    header = [
+        "Classifier",
+        "Macro-F1",
+        "Synonym",
+        "Antonym",
+        "Co-hyponym",
+        "Calibration error",
+        "Random pairs unrelated",
+    ]
+    print_table(f"{len(test):,} pairs of unseen terms", header, rows)
+    test = tests["embedder"]
+    vectors = {"untrained": embed_untrained(base, test.terms), "anlam": Embedder(models / "embedder").embed(test.terms)}
+    if against_stock:
+        model = stock.train_embedder(base, data["embedder"])[0]
+        vectors["stock trainer"] = model.encode(test.terms, batch_size=512, normalize_embeddings=True)
+    print_embedders(test, (embedder_row(name, test, found) for name, found in vectors.items()))
+
+
+def print_embedders(test, rows):
+    header = ["Embedder", "Queries", "Top-1", "Top-10", "A synonym is closer than an antonym"]
+    print_table(f"Among {len(test.terms):,} unseen terms", header, rows)
+
+
+def ablation(base, pairs, test, folder):
+    """Each row is the mean of three seeds."""
+    variants = {"no hard negatives": (0, 0), "antonyms": (0.125, 0), "antonyms and co-hyponyms": (0.125, 1)}
+    for name, (antonyms, co_hyponyms) in variants.items():
+        rows = []
+        for seed in range(3):
+            preset = replace(FULL["embedder"], antonym_negatives=antonyms, co_hyponym_negatives=co_hyponyms, seed=seed)
+            train("embedder", base, pairs, preset, folder)
+            rows.append(embedder_row(name, test, Embedder(folder).embed(test.terms)))
+        yield *rows[0][:2], *np.mean([row[2:] for row in rows], axis=0).tolist()
+
+
+def print_speeds(base, data, models, scratch):
+    where = torch.cuda.get_device_name() if ON_GPU else f"{torch.get_num_threads()} threads"
+    rows = throughput(base, data, (100, 800) if ON_GPU else (12, 20), scratch)
+    print_table(f"Training, on {where}", ["Model", "Trainer", "Pairs/s", "Ratio", "Peak GB"], rows)
+    header = ["Classifying", "Pairs/s", "Ratio", "Other labels", "Largest gap in confidence"]
+    print_table(f"Classifying, on {where}", header, classifying(models / "classifier", data["classifier"]))
+
+
+def run(options, split, scratch):
+    base = e5_large_shape(options.model, scratch / "large") if options.e5_large_shape else options.model
+    data = {kind: read_pairs(split / f"{kind}-train.jsonl") if split else wordnet_pairs() for kind in KINDS}
+    models = options.trained or scratch
+    if options.ablation:
+        pairs, test = validation_split(read_pairs(*(split / f"{kind}-train.jsonl" for kind in KINDS)))
+        print_embedders(test, ablation(base, pairs, test, scratch / "ablation"))
+    elif options.scores == "validation":
+        halves = {kind: tuple(validation_split(data[kind])) for kind in KINDS}
+        data, tests = ({kind: halves[kind][side] for kind in KINDS} for side in (0, 1))
+        print_scores(base, data, tests, models, options.stock)
+    elif options.scores == "test":
+        tests = {kind: read_pairs(split / f"{kind}-test.jsonl") for kind in KINDS}
+        candidates = (split / "embedder-candidates.txt").read_text(encoding="utf-8").splitlines()
+        print_scores(base, data, tests | {"embedder": tests["embedder"].among(candidates)}, models, options.stock)
+    else:
+        print_speeds(base, data, models, scratch)
+
+
+def parser():
+    parser = argument_parser(__doc__)
+    parser.add_argument("--model", default=PROFILE.small)
+    parser.add_argument("--e5-large-shape", action="store_true", help="random weights, with the tokenizer of --model")
+    parser.add_argument("--scores", choices=["validation", "test"], help="train at the defaults, and score")
+    parser.add_argument("--stock", action="store_true", help="also score the stock trainer's models")
+    parser.add_argument("--trained", type=Path, metavar="DIR", help="use, or keep, DIR/embedder and DIR/classifier")
+    parser.add_argument("--ablation", action="store_true", help="compare the embedder's hard negatives")
+    return parser
+
+
+if __name__ == "__main__":
+    options = parser().parse_args()
+    if not options.data and (options.scores or options.ablation):
+        parser().error("scores need the real pairs: give --data")
+    with TemporaryDirectory() as scratch:
+        run(options, options.data and options.data.kenet_split, Path(scratch))
