@@ -10,6 +10,9 @@ os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
 # Imported on first use, so that `import anlam` costs nothing.
 _PUBLIC = {
     "cluster_vectors": "anlam.clustering",
+    "contradictions": "anlam.applications.opposition",
+    "expand": "anlam.applications.expansion",
+    "standardize": "anlam.applications.standardization",
 }
 __all__ = list(_PUBLIC)
 

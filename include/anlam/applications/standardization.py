@@ -1,0 +1,45 @@
+"""The variant terms in a text, each with the term to prefer."""
+
+from dataclasses import dataclass
+
+from anlam.applications.guesses import Basis, guess_synonyms, models_for
+from anlam.applications.positions import Lines
+from anlam.applications.thesaurus import Config, Thesaurus, open_thesaurus
+
+
+@dataclass(frozen=True)
+class Variant:
+    text: str
+    term: str
+    preferred: str
+    start: int
+    end: int
+    line: int
+    column: int
+    basis: Basis
+
+
+def standardize(text: str, config: Config = None, *, models: bool = True) -> list[Variant]:
+    """In order; `text[start:end]` is the variant as written."""
+    thesaurus, lines = open_thesaurus(config), Lines(text)
+    guessed = _guessed(text, thesaurus) if models and models_for(thesaurus, "embedder", "classifier") else {}
+    # Every term is looked for, so that no word is replaced inside a longer term.
+    found = thesaurus.occurrences(text, thesaurus.keys.union(guessed) if guessed else thesaurus.keys)
+    preferred = thesaurus.preferred({term.key for term in found}) | guessed
+    return [
+        Variant(
+            text[start:end], key, preferred[key], start, end, *lines.at(start), "model" if key in guessed else "corpus"
+        )
+        for key, start, end in found
+        if key in preferred
+    ]
+
+
+def _guessed(text: str, thesaurus: Thesaurus) -> dict[str, str]:
+    """The likeliest synonym of each missing term that is no variant itself."""
+    guesses = guess_synonyms(thesaurus.missing_terms(text), thesaurus)
+    variants = thesaurus.preferred({other for synonyms in guesses.values() for other in synonyms})
+    standard = {
+        key: [term for other, term in synonyms.items() if other not in variants] for key, synonyms in guesses.items()
+    }
+    return {key: terms[0] for key, terms in standard.items() if terms}

@@ -1,0 +1,50 @@
+"""A real store with a published release of given pairs, without running the pipeline."""
+
+from dataclasses import replace
+
+import polars as pl
+
+from anlam.columns import in_key_order
+from anlam.handoffs.corpus import RELEASE
+from anlam.handoffs.models import EVALUATION, MODEL
+from anlam.language import load_language
+from anlam.settings import load_settings
+from anlam.storage.manifest import Verdict
+from anlam.storage.models import POINTER, Pointer
+from anlam.storage.releases import publish_release
+from anlam.storage.store import open_store
+
+key = load_language("tr").key
+
+
+def publish(folder, pairs, *, conflicts=(), origins=None, month="2027-01", inputs=""):
+    """Each pair is two terms, a relation and perhaps a source. Returns the settings file."""
+    config = folder / "anlam.toml"
+    config.write_text(f'[inputs]\nterms = ["terms.txt"]\n{inputs}', encoding="utf-8")
+    lexicon = [{"key": key(term), "term": term, "origins": [origin]} for term, origin in (origins or {}).items()]
+    tables = {name: schema.to_frame() for name, schema in RELEASE.tables.items()}
+    tables["lexicon"] = pl.DataFrame(lexicon, schema=RELEASE.tables["lexicon"])
+    for name, rows in [("corpus", pairs), ("conflicts", conflicts)]:
+        tables[name] = in_key_order(pl.DataFrame([_record(*row) for row in rows], schema=RELEASE.tables[name]))
+    recipe = RELEASE.recipe(open_store(load_settings(config)), 1, month=month)
+    publish_release(_passed(replace(recipe, place=f"releases/{month}/r1").write(tables)))
+    return config
+
+
+def promote(config, **folders):
+    """Trained models' folders, by kind."""
+    store, evaluations = open_store(load_settings(config)), {}
+    for kind, folder in folders.items():
+        model = _passed(MODEL.recipe(store, 1, kind=kind).write(files={"model": folder}))
+        evaluations[kind] = _passed(EVALUATION.recipe(store, 1, {"model": model}).write()).ref
+    store.save(POINTER, Pointer(evaluations=evaluations))
+
+
+def _passed(output):
+    output.record(Verdict(manifest=output.manifest.digest, thresholds="", results=[]))
+    return output
+
+
+def _record(term1, term2, relation, source="llm"):
+    terms = {"term1": term1, "term2": term2, "key1": key(term1), "key2": key(term2)}
+    return terms | {"relation": relation, "source": source, "domain": "legal", "evidence": "test"}
