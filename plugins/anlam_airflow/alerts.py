@@ -17,7 +17,9 @@ from airflow.sdk.exceptions import AirflowNotFoundException
 
 from anlam.errors import AnlamError
 from anlam.storage.journal import Journal, Step
-from anlam_airflow.context import is_embedded, log, store_of_cluster
+from anlam.storage.store import open_store
+from anlam_airflow.access import s3_client
+from anlam_airflow.context import is_embedded, log, service_settings
 
 CONNECTION = "anlam_alerts"
 LATE_VARIABLE = "ANLAM_LATE_AFTER_HOURS"
@@ -50,7 +52,9 @@ def _describe(step: Step) -> str:
 
 def _steps(dag_id: str, run_id: str) -> list[Step]:
     try:
-        return Journal(dag=dag_id, run_id=run_id, month="").steps(store_of_cluster())
+        settings = service_settings()
+        store = open_store(settings, s3_client(settings.connections.aws))
+        return Journal(dag=dag_id, run_id=run_id, month="").steps(store)
     except (AnlamError, OSError) as error:  # the store may be the very thing that failed
         log.warning("The alert goes without shard names: %s", error)
         return []
@@ -97,5 +101,7 @@ def _notifier(connection: Connection, subject: str, body: str) -> BaseNotifier:
     if connection.conn_type == "smtp" and (to := connection.extra_dejson.get("to")):
         from airflow.providers.smtp.notifications.smtp import SmtpNotifier
 
-        return SmtpNotifier(to, subject=subject, html_content=f"<pre>{html.escape(body)}</pre>", smtp_conn_id=CONNECTION)
+        return SmtpNotifier(
+            to, subject=subject, html_content=f"<pre>{html.escape(body)}</pre>", smtp_conn_id=CONNECTION
+        )
     raise AnlamError(f'the connection {CONNECTION!r} must be of type HTTP, or SMTP with "to" in its extra')

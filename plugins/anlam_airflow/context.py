@@ -17,8 +17,8 @@ from anlam.settings import CONFIG_VARIABLE, Settings, load_settings
 from anlam.storage.journal import Journal, State, Step
 from anlam.storage.ledger import Ledger
 from anlam.storage.releases import month_and_revision
-from anlam.storage.store import Store, open_store
-from anlam_airflow.access import access_for, s3_client
+from anlam.storage.store import open_store
+from anlam_airflow.access import access_for
 
 log = getLogger("anlam.tasks")
 for chatty in ("great_expectations", "botocore"):  # their notes would bury the first lines of a task's log
@@ -45,20 +45,18 @@ def month_of(context: Context) -> str:
     return context["params"].get("month") or f"{date:%Y-%m}"
 
 
-def _settings() -> Settings:
+def service_settings() -> Settings:
     """Read anew by each task, so that a mended setting applies to a cleared one."""
     if not (os.environ.get(CONFIG_VARIABLE) or is_embedded()):
         raise AnlamError(f"set {CONFIG_VARIABLE} to the settings file, on every Airflow service")
     return load_settings()
 
 
-def store_of_cluster() -> Store:
-    settings = _settings()
-    return open_store(settings, s3_client(settings.connections.aws))
+_settings = service_settings
 
 
 def run_of(context: Context) -> Run:
-    settings = _settings()
+    settings = service_settings()
     access = access_for(settings)
     return Run(
         settings,
@@ -103,18 +101,17 @@ def journalled(context: Context, shard: str = "") -> Iterator[Task]:
     except AnlamError as error:
         _report_failure(task, str(error))
         raise AirflowFailException(str(error)) from None
-    except OSError as error:
-        _report_failure(task, str(error))
-        raise
     except (AirflowSkipException, AirflowFailException):
         raise
     except Exception as error:
-        log.exception("%s broke", step.task)
-        _report_failure(task, f"{type(error).__name__}: {error}")
+        reason = str(error) if isinstance(error, OSError) else f"{type(error).__name__}: {error}"
+        _report_failure(task, reason, will_retry=not is_embedded() and instance.try_number <= instance.max_tries)
+        if is_embedded() and not isinstance(error, OSError):
+            log.exception("%s broke", step.task)  # on a cluster, Airflow adds the traceback
         raise
 
 
-def _report_failure(task: Task, reason: str) -> None:
+def _report_failure(task: Task, reason: str, *, will_retry: bool = False) -> None:
     step = task.step
     log.error("%s failed: %s", f"Shard {step.shard}" if step.shard else step.task, reason)
     if task.step.state != "held":
@@ -122,4 +119,5 @@ def _report_failure(task: Task, reason: str) -> None:
     if step.shard:
         usd = sum(job.usd for job in Ledger(task.run.store).jobs_of(task.run.id, step.shard))
         again = "run again" if is_embedded() else "clear this shard's task with its downstream"
-        log.error("It has cost $%.2f. Mend the cause and %s: no answer will be paid for twice.", usd, again)
+        advice = "Airflow will try again by itself" if will_retry else f"Mend the cause and {again}"
+        log.error("It has cost $%.2f. %s: no answer will be paid for twice.", usd, advice)

@@ -14,11 +14,12 @@ from anlam.run import Waiting
 from anlam.storage.manifest import Verdict
 from anlam.storage.output import Output, find_output, open_output
 from anlam.storage.store import Store
+from anlam_airflow.alerts import send
 from anlam_airflow.context import Task, is_embedded, journalled, log
 from anlam_airflow.triggers import BatchJobTrigger
 
 APPROVE, REJECT = "Approve", "Reject"
-SHARD_NAME = "{{ shard_name }}"
+SHARD_NAME = "{{ ti.task.shard }}"
 GPU_POOL, SHARD_POOL = "anlam_gpu", "anlam_shards"
 
 
@@ -53,7 +54,6 @@ class StageOperator(BaseOperator):
         self.stage, self.inputs, self.each, self.shard = stage, inputs or {}, each or {}, shard
 
     def execute(self, context: Context, event: object = None) -> str | list[str]:
-        context["shard_name"] = self.shard  # type: ignore[typeddict-unknown-key]
         with journalled(context, self.shard) as task:
             result = self.stage(task.run, **self._arguments(task.run.store))
             if isinstance(result, Waiting):
@@ -101,7 +101,6 @@ class GateOperator(HITLOperator):
         self.ref, self.shard = ref, shard
 
     def execute(self, context: Context) -> str:
-        context["shard_name"] = self.shard  # type: ignore[typeddict-unknown-key]
         with journalled(context, self.shard) as task:
             verdict = judge(self._output(task), task.run.settings)
             task.record(verdict.state, ref=self.ref, reason=_findings(verdict))
@@ -113,10 +112,10 @@ class GateOperator(HITLOperator):
                 raise AnlamError(f"{_findings(verdict)}\nTo go on regardless: `anlam approve`, then run again.")
             self.subject = f"{task.run.month}: expected that {verdict.failures[0].claim}"
             self.body = "\n".join(f"    {line}" for line in _findings(verdict).splitlines())  # indented, it stays text
+            send(self.dag_id, task.run.id, "waits for approval", [str(verdict.failures[0]).partition("\n")[0]])
             return super().execute(context)
 
     def execute_complete(self, context: Context, event: dict[str, Any]) -> str:
-        context["shard_name"] = self.shard  # type: ignore[typeddict-unknown-key]
         with journalled(context, self.shard) as task:
             reply, output = super().execute_complete(context, event), self._output(task)
             person = reply["responded_by_user"]["name"]

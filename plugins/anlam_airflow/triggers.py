@@ -1,11 +1,16 @@
 import asyncio
 from collections.abc import AsyncIterator
 from datetime import UTC, datetime
-from typing import Any
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
 from airflow.triggers.base import BaseTrigger, TriggerEvent
 
+from anlam.errors import AnlamError
 from anlam_airflow.access import google_key
+
+if TYPE_CHECKING:
+    from anlam.labelling.vertex.client import Jobs
 
 
 class BatchJobTrigger(BaseTrigger):
@@ -28,15 +33,19 @@ class BatchJobTrigger(BaseTrigger):
     async def run(self) -> AsyncIterator[TriggerEvent]:
         while (left := (datetime.fromisoformat(self.until) - datetime.now(UTC)).total_seconds()) > 0:
             await asyncio.sleep(min(left, self.poll_seconds))
-            if self.job and await asyncio.to_thread(self._has_ended, self.job):
+            if self.job and await asyncio.to_thread(self._needs_worker, self.job):
                 break
         yield TriggerEvent({"job": self.job})
 
-    def _has_ended(self, job: str) -> bool:
-        from anlam.labelling.vertex.client import Jobs, Unavailable
+    @cached_property
+    def _jobs(self) -> "Jobs":
+        from anlam.labelling.vertex.client import Jobs
 
+        return Jobs(self.endpoint, google_key(self.connection_id))
+
+    def _needs_worker(self, job: str) -> bool:
         try:
-            return Jobs(self.endpoint, google_key(self.connection_id)).status(job).ended
-        except Unavailable as error:
+            return self._jobs.status(job).ended
+        except (AnlamError, OSError) as error:
             self.log.warning("%s", error)
-            return False
+            return isinstance(error, AnlamError)  # the worker meets the same refusal, and reports it for the shard
