@@ -34,6 +34,7 @@ def write_review(settings: Settings, path: Path, *, limit: int, check: int) -> i
     _protect(path, load_language(settings.language))
     store = open_store(settings)
     release = current_release(store)
+    path.parent.mkdir(parents=True, exist_ok=True)
     corpus = release.table("corpus")
     decided = pl.concat([corpus.filter(source="review").select(PAIR), *_listed_decisions(settings, store)])
     doubts = pl.concat([_conflicts(release.table("conflicts")), _contradictions(corpus)]).join(

@@ -4,7 +4,7 @@ import polars as pl
 
 
 def choose_preferred(synonyms: pl.DataFrame, lexicon: pl.DataFrame) -> pl.DataFrame:
-    """Each variant's key, and its preferred term: the best of its direct synonyms that is no variant itself."""
+    """Each variant, with the best of its direct synonyms that is no variant itself, and whether that one is backed."""
     terms = _ranked(synonyms, lexicon)
     links = synonyms.select("key1", "key2")
     for side in ("key1", "key2"):
@@ -15,7 +15,9 @@ def choose_preferred(synonyms: pl.DataFrame, lexicon: pl.DataFrame) -> pl.DataFr
     for better, worse in zip(links["better"].to_list(), links["worse"].to_list(), strict=True):
         if better not in chosen:
             chosen.setdefault(worse, better)
-    return pl.DataFrame([terms["key"].gather(list(chosen)), terms["term"].gather(list(chosen.values()))])
+    variants, preferred = terms[list(chosen)], terms[list(chosen.values())]
+    backed = preferred["mentions"].is_not_null() | (variants["abbreviation"] & ~preferred["abbreviation"])
+    return variants.select("key", other=preferred["key"], term=preferred["term"], backed=backed)
 
 
 def _ranked(synonyms: pl.DataFrame, lexicon: pl.DataFrame) -> pl.DataFrame:
@@ -27,12 +29,15 @@ def _ranked(synonyms: pl.DataFrame, lexicon: pl.DataFrame) -> pl.DataFrame:
 
     in_capitals = pl.col("term").str.contains(r"^\P{Ll}*\p{Lu}\P{Ll}*$")
     order = [
-        found_as("abbreviation") | in_capitals,
+        pl.col("abbreviation"),
         ~found_as("definition"),
         ~found_as("seed"),
-        pl.col("origins").is_null(),
+        -pl.col("mentions").fill_null(0),
         -pl.col("synonyms"),
         pl.col("key").str.len_chars(),
         pl.col("key"),
     ]
-    return terms.join(lexicon.lazy(), "key", how="left").sort(order).with_row_index("rank").collect()
+    terms = terms.join(lexicon.lazy(), "key", how="left").with_columns(
+        abbreviation=found_as("abbreviation") | in_capitals
+    )
+    return terms.sort(order).with_row_index("rank").collect()

@@ -36,10 +36,8 @@ def standardize(text: str, config: Config = None, *, models: bool = True) -> lis
 
 
 def _guessed(text: str, thesaurus: Thesaurus) -> dict[str, str]:
-    """The likeliest synonym of each missing term that is no variant itself."""
+    """For each missing term, the nearest synonym that is fit to be preferred."""
     guesses = guess_synonyms(thesaurus.missing_terms(text), thesaurus)
-    variants = thesaurus.preferred({other for synonyms in guesses.values() for other in synonyms})
-    standard = {
-        key: [term for other, term in synonyms.items() if other not in variants] for key, synonyms in guesses.items()
-    }
-    return {key: terms[0] for key, terms in standard.items() if terms}
+    standard = thesaurus.standard({other for synonyms in guesses.values() for other in synonyms})
+    fit = {key: [term for other, term in synonyms.items() if other in standard] for key, synonyms in guesses.items()}
+    return {key: terms[0] for key, terms in fit.items() if terms}

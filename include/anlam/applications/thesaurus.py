@@ -59,14 +59,26 @@ class Thesaurus:
         return missing - {key for key, entry in self.language.fold(missing).items() if entry in self.keys}
 
     def preferred(self, keys: Collection[str]) -> dict[str, str]:
-        """For those of the keys that are variants, the spelling of the term to prefer."""
-        return dict(self._variants.filter(pl.col("key").is_in(list(keys))).rows())
+        """The spelling to prefer for those of a text's keys that are variants.
+
+        A thesaurus is full of dead words, so a term is put forward only if the lexicon has it, or the text itself.
+        """
+        used = list(keys)
+        variants = self._variants.filter(pl.col("key").is_in(used), pl.col("backed") | pl.col("other").is_in(used))
+        return dict(variants.select("key", "term").rows())
+
+    def standard(self, keys: Collection[str]) -> set[str]:
+        """Those of the keys that are in the lexicon, and no variants."""
+        listed = self._lexicon.filter(pl.col("key").is_in(list(keys)))
+        return set(listed.join(self._variants, "key", how="anti")["key"]) if keys else set()
+
+    @cached_property
+    def _lexicon(self) -> pl.DataFrame:
+        return self.release.table("lexicon", ["key", "origins", "mentions"])
 
     @cached_property
     def _variants(self) -> pl.DataFrame:
-        return choose_preferred(
-            self._pairs.filter(relation="synonym"), self.release.table("lexicon", ["key", "origins"])
-        )
+        return choose_preferred(self._pairs.filter(relation="synonym"), self._lexicon)
 
 
 _last_opened: dict[tuple[str, str, str], Thesaurus] = {}

@@ -12,6 +12,7 @@ import anlam
 from anlam.errors import AnlamError
 from anlam_cli.arguments import Commands, add_command
 
+# Those of anlam.exports, named again so that --help need not import polars.
 FORMATS = ("jsonl", "sentence-pairs", "contrastive", "solr", "parquet")
 
 

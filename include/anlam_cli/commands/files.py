@@ -62,14 +62,15 @@ def dictionary(arguments: Namespace) -> None:
     from anlam.records import RECORD_FIELDS
 
     _, language = _configured(arguments)
-    entries = pl.concat(read_dictionary(path, language) for path in list_files(arguments.files))
-    pairs, rejects = filter_dictionary(entries, language)
+    # Each is filtered on its own, as in a run.
+    filtered = [filter_dictionary(read_dictionary(path, language), language) for path in list_files(arguments.files)]
+    pairs, rejects = map(pl.concat, zip(*filtered, strict=True))
     records = with_domain(pairs, load_knowledge(language.code)).with_columns(source=pl.lit("dict"))
     sys.stdout.write(records.select(RECORD_FIELDS).write_ndjson())
     for item, reason in rejects.iter_rows() if arguments.rejects else ():
         log.info("rejected %r: %s", item, reason)
     for reason, count in rejects["reason"].sort().value_counts(sort=True).iter_rows():
-        log.info("rejected %s of %s entries: %s", f"{count:,}", f"{len(entries):,}", reason)
+        log.info("rejected %s of %s entries: %s", f"{count:,}", f"{len(pairs) + len(rejects):,}", reason)
 
 
 def _configured(arguments: Namespace) -> tuple["Settings", "Language"]:

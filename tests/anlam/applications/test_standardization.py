@@ -31,6 +31,12 @@ def test_variants_are_found_inflected_or_not_with_their_positions(tmp_path):
     assert (variants[0].line, variants[0].column) == (2, 3)
 
 
+def test_a_word_that_neither_the_lexicon_nor_the_text_has_is_not_put_forward(tmp_path):
+    config = publish(tmp_path, [("kira", "icar", "synonym")])
+    assert anlam.standardize("Kira ödenir.", config) == anlam.standardize("İcar ödenir.", config) == []
+    assert len(anlam.standardize("Kira ödenir; icar artar.", config)) == 1
+
+
 @pytest.mark.xfail(strict=True, reason="Turkish occurrences do not yet take a one-letter suffix off an abbreviation")
 def test_an_abbreviation_is_found_with_any_suffix(tmp_path):
     assert [each.term for each in anlam.standardize("VUK'a göre", publish(tmp_path, PAIRS))] == ["vuk"]
