@@ -69,11 +69,13 @@ def _framed(rows: list[Row], headers: Headers, shape: Shape) -> Table:
 
 def _are_titles(above: list[Row], header: Row) -> bool:
     """A word such as "term" can itself be in a list, and must not cost the list the rows above it."""
-    if not above or not any(above[-1]):
-        return True
+    set_apart = not above or not any(above[-1])
     if _width(header) > 1:
-        return all(_width(row) < _width(header) for row in above)
-    return all(" " in cell and not cell[0].islower() for row in above for cell in row if cell)
+        return set_apart or all(_width(row) < _width(header) for row in above)
+    cells = [cell for row in above for cell in row if cell]
+    return all(
+        ":" in cell or (not cell[0].islower() and (" " in cell or (set_apart and len(cells) == 1))) for cell in cells
+    )
 
 
 def _without_total(rows: list[Row], headers: Headers) -> list[Row]:

@@ -46,6 +46,7 @@ def test_every_encoding_gives_the_same_terms(read, name, encoding):
         ("a.csv", "Terimler\nNo,Terim\n1,alıcı\n2,sözleşme\n3,iş kanunu\n"),
         ("a.csv", "#,Terim\n1,alıcı\n2,sözleşme\n3,iş kanunu\n"),
         ("a.csv", "alıcı\0\nsözleşme\niş kanunu\n"),
+        ("a.csv", "Sözlük\n\nTerim\n" + LINES),
         ("a.csv", "alıcı;;\nsözleşme;;\niş kanunu;;\n"),
         ("a.csv", "Kavram,Terim\nx,alıcı\ny,sözleşme\nz,iş kanunu\n"),
         ("a.csv", "terim,sayı\nalıcı,1\nsözleşme,2\niş kanunu,3\nToplam,6\n"),
@@ -91,6 +92,11 @@ def test_a_file_as_people_save_it_gives_the_clean_terms(read, name, content):
 )
 def test_no_term_is_taken_for_a_gap_a_header_or_two_cells(read, name, terms):
     assert read(name, "\n".join(terms)) == terms
+
+
+@pytest.mark.parametrize("above", [["alıcı"], ["Alıcı", "Satıcı"]])
+def test_a_blank_line_does_not_make_the_terms_above_it_a_title(read, above):
+    assert read("a.txt", "\n".join([*above, "", "Kavram", "akit"])) == [*above, "Kavram", "akit"]
 
 
 def test_under_a_single_header_a_comma_separates_nothing(read):
