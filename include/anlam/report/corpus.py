@@ -59,9 +59,13 @@ def terms_of(release: Output) -> pl.DataFrame:
 
 @lru_cache(maxsize=2)
 def _terms(path: Path) -> pl.DataFrame:
-    sides = pl.concat(_scan(path).select(key=f"key{side}", term=f"term{side}") for side in "12")
-    terms = sides.group_by("key").agg(pl.first("term"), pairs=pl.len().cast(pl.Int64)).collect()
+    terms = distinct_terms(_scan(path))
     return terms.with_columns(plain=_plain(terms["key"]))
+
+
+def distinct_terms(corpus: pl.LazyFrame) -> pl.DataFrame:
+    sides = pl.concat(corpus.select(key=f"key{side}", term=f"term{side}") for side in "12")
+    return sides.group_by("key").agg(pl.first("term"), pairs=pl.len().cast(pl.Int64)).collect()
 
 
 def _plain(keys: pl.Series) -> pl.Series:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-__all__ = ["count", "counted", "dollars", "duration", "release_name", "share", "size_bands"]
+__all__ = ["count", "counted", "dollars", "duration", "release_name", "score", "share", "size_bands"]
 
 BAND_STARTS = (1, 2, 3, 4, 5, 6, 11, 21, 51, 101)
 
@@ -22,6 +22,10 @@ def dollars(usd: float) -> str:
 def share(part: float, whole: float) -> str:
     fraction = part / whole if whole else 0
     return "<0.1%" if 0 < fraction < 0.0005 else f"{fraction:.1%}"
+
+
+def score(value: float | None) -> str:
+    return "–" if value is None else f"{value:.3f}"
 
 
 def duration(seconds: float) -> str:

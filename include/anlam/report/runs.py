@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 
+from anlam.report import TRAINING
 from anlam.report.memory import listed
 from anlam.report.shards import list_shards, plans_in
 from anlam.report.stages import Reading, read_stages
-from anlam.report.view import Release, RunView, Spend, State, Task
+from anlam.report.view import Model, Release, RunView, Spend, State, Task
 from anlam.settings import Settings
+from anlam.storage import models
 from anlam.storage.journal import Journal
 from anlam.storage.ledger import JOBS, Job, Ledger
 from anlam.storage.output import Output, find_output
@@ -26,12 +28,13 @@ def view_run(settings: Settings, store: Store, journal: Journal, tasks: Sequence
         month=month,
         state=state,
         stages=[reading.stage for reading in readings if _is_worth_a_line(reading)],
-        shards=list_shards(readings, own),
+        shards=list_shards(readings, own, "blocked" if state in ("failed", "held") else "pending"),
         spend=spend_on(own),
         month_spend=spend_on([job for job in jobs if job.intent.month == month]),
         budget_usd=getattr(settings.labeller, "budget_usd", None),
         estimate_usd=sum(plan.estimate.usd for plan in plans_in(readings)),
         release=view_release(release) if release else None,
+        models=_models(store, readings if journal.dag == TRAINING else None),
     )
 
 
@@ -62,6 +65,17 @@ def _release_in(store: Store, readings: Sequence[Reading]) -> Output | None:
     ref = next((ref for ref in refs if ref.startswith("releases/")), None)
     release = find_output(store, ref) if ref else None
     return release if release and release.passed else None
+
+
+def _models(store: Store, readings: Sequence[Reading] | None) -> list[Model]:
+    current = list((store.load(models.POINTER, models.Pointer) or models.Pointer()).evaluations.values())
+    refs = current if readings is None else [each.stage.ref for each in readings if _is_evaluation(each)]
+    outputs = filter(None, (find_output(store, ref) for ref in refs))
+    return [Model(is_current=output.ref in current, scores=models.Evaluated(output).scores) for output in outputs]
+
+
+def _is_evaluation(reading: Reading) -> bool:
+    return reading.manifest is not None and reading.manifest.handoff == "evaluation"
 
 
 def _is_worth_a_line(reading: Reading) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from anlam.report.stages import Reading
-from anlam.report.view import Job, Shard
+from anlam.report.view import Job, Shard, Stage, State
 from anlam.storage import ledger, plans
 from anlam.storage.plans import PILOT, PlanFacts
 
@@ -13,7 +13,7 @@ def plans_in(readings: Sequence[Reading]) -> list[PlanFacts]:
     return [PlanFacts.model_validate(each.facts) for each in manifests if each and each.handoff == "plan"]
 
 
-def list_shards(readings: Sequence[Reading], jobs: Sequence[ledger.Job]) -> list[Shard]:
+def list_shards(readings: Sequence[Reading], jobs: Sequence[ledger.Job], unstarted: State) -> list[Shard]:
     """The plan names the shards, because a task that never ran, or was killed, could not name itself."""
     mapped = {(each.task.task, each.task.map_index): each for each in readings if each.task.map_index >= 0}
     shards = []
@@ -21,8 +21,9 @@ def list_shards(readings: Sequence[Reading], jobs: Sequence[ledger.Job]) -> list
         for (task, index), planned in _places(plan):
             reading = mapped.pop((task, index), None)
             is_its_own = reading and (reading.task.shard in ("", planned.name) or reading.stage.state == "failed")
-            known = dict(reading.stage) if reading and is_its_own else {"task": task, "map_index": index}
-            shards.append(_with_jobs(Shard.model_validate(known | dict(planned)), plan.subject, jobs))
+            absent = Stage(task=task, map_index=index, name=planned.name, state=unstarted)
+            stage = reading.stage if reading and is_its_own else absent
+            shards.append(_with_jobs(Shard.model_validate(dict(stage) | dict(planned)), plan.subject, jobs))
     planned_groups = {shard.group for shard in shards}
     rest = [Shard.model_validate(dict(reading.stage)) for reading in mapped.values()]
     # What a plan no longer lists is of no interest, unless it stops the run.

@@ -29,6 +29,7 @@ def _read(store: Store, task: Task, gate: Task | None) -> Reading:
         **task.model_dump(include={"task", "map_index", "state", "reason", "seconds", "ref"}),
         name=task.shard or (task.task.replace(".", " ") if task.map_index < 0 else f"number {task.map_index + 1}"),
         rows=manifest.rows if manifest else {},
+        score=manifest.facts.get("score") if manifest else None,
     )
     if gate and task.state in FINISHED and not _judged_earlier_output(gate, task):
         stage = stage.model_copy(update=_judged(store, task, gate))

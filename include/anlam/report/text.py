@@ -6,7 +6,7 @@ from textwrap import indent
 from anlam.report import REFRESH, TRAINING
 from anlam.report.figures import count, counted, dollars, duration, release_name
 from anlam.report.status import Month, Status
-from anlam.report.view import RunView, Shard, Stage
+from anlam.report.view import Model, RunView, Shard, Stage
 
 # Reasons quote terms, and a term must not be able to steer the terminal.
 CONTROLS = dict.fromkeys({*range(32), *range(127, 160)} - {ord("\n")}, " ")
@@ -29,14 +29,16 @@ def _month(month: Month, current: str | None) -> list[str]:
 
 def _run(run: RunView) -> Iterator[str]:
     yield f"{run.dag} {run.month}: {run.headline}"
-    yield indent(_table(("Stage", "State", ">Gate", ">Time", "Rows"), list(map(_stage, run.stages))), "  ")
+    yield indent(_table(("Stage", "State", ">Gate", ">Time", "Output"), list(map(_stage, run.stages))), "  ")
     if run.shards and run.dag == REFRESH:
         heads = ("Shard", "State", ">Gate", ">Items", ">Found", "Jobs", ">Cost")
         yield indent(_table(heads, list(map(_shard, run.shards))), "  ")
     elif run.shards:
-        yield indent(_table(("Shard", "State", ">Gate", ">Time", "Rows"), list(map(_stage, run.shards))), "  ")
+        yield indent(_table(("Shard", "State", ">Gate", ">Time", "Output"), list(map(_stage, run.shards))), "  ")
     if reasons := [f"{each.title}: {each.reason}" for each in (*run.stages, *run.shards) if each.reason]:
         yield indent("\n".join(reasons), "  ")
+    if run.dag == TRAINING and run.models:
+        yield indent("\n".join(map(_model, run.models)), "  ")
     if run.dag == REFRESH and run.budget_usd is not None:
         spend = run.month_spend
         yield (
@@ -47,14 +49,19 @@ def _run(run: RunView) -> Iterator[str]:
 
 
 def _stage(stage: Stage) -> list[str]:
-    rows = [f"{number:,} {table}" for table, number in stage.rows.items() if number]
-    return [stage.title, stage.state, _gate(stage), duration(stage.seconds), ", ".join(rows[:2])]
+    rows = [f"{table} {number:,}" for table, number in stage.rows.items() if number]
+    result = ", ".join(rows[:2]) if stage.score is None else f"score {stage.score:.3f}"
+    return [stage.title, stage.state, _gate(stage), duration(stage.seconds), result]
 
 
 def _shard(shard: Shard) -> list[str]:
     jobs = ",".join(str(job.number) for job in shard.jobs) or "–"
     found = count(shard.rows.get("findings"))
     return [shard.title, shard.state, _gate(shard), count(shard.items), found, jobs, dollars(shard.usd)]
+
+
+def _model(model: Model) -> str:
+    return f"{model.scores.kind}{' (current)' * model.is_current}: {model.scores}, from {model.scores.base}"
 
 
 def _gate(stage: Stage) -> str:

@@ -5,10 +5,12 @@ from typing import Literal
 
 from anlam.storage import journal
 from anlam.storage.manifest import Result, Stored
+from anlam.storage.models import Scores
 from anlam.storage.statistics import Statistics
 
 State = Literal[journal.State, "pending", "checking", "retrying", "blocked", "skipped", "marked"]
 FINISHED = ("done", "reused", "passed", "approved")
+AT_WORK = ("running", "checking", "waiting", "retrying")
 GATE = "_gate"
 
 
@@ -43,6 +45,8 @@ class Stage(Stored):
     seconds: float = 0
     ref: str = ""
     rows: dict[str, int] = {}
+    score: float | None = None
+    """Of a candidate model's trial."""
     gate: Gate | None = None
 
     @property
@@ -90,6 +94,11 @@ class Release(Stored):
     statistics: Statistics
 
 
+class Model(Stored):
+    is_current: bool
+    scores: Scores
+
+
 class RunView(Stored):
     dag: str
     run_id: str
@@ -104,6 +113,8 @@ class RunView(Stored):
     estimate_usd: float
     release: Release | None
     """The one that the run made, or trains on."""
+    models: list[Model]
+    """Those that the run trained; for a refresh, the current ones."""
 
     @property
     def failed_shards(self) -> list[Shard]:
@@ -125,8 +136,7 @@ class RunView(Stored):
             return f"Waiting for approval at {stage.name}" if stage.state == "held" else f"Stopped at {stage.name}"
         if self.state == "done":
             return "Finished"
-        busy = [stage for stage in (*self.stages, *self.shards) if stage.state not in (*FINISHED, "skipped")]
         if self.state == "failed":
             return "Stopped"
-        at_work = dict.fromkeys(stage.group for stage in busy if stage.state not in ("pending", "blocked"))
+        at_work = dict.fromkeys(stage.group for stage in (*self.stages, *self.shards) if stage.state in AT_WORK)
         return f"At work on {', '.join(at_work)}" if at_work else "Waiting for the next task"

@@ -17,8 +17,7 @@ from anlam.report import REFRESH, TRAINING
 from anlam.report.page import Tab, notice_page, release_shown, run_page
 from anlam.settings import Settings
 from anlam.storage.output import Output, open_output
-from anlam_airflow.context import _settings as service_settings
-from anlam_airflow.context import is_embedded
+from anlam_airflow.context import is_embedded, service_settings
 from anlam_airflow.ui.runs import clear_shards, store_of, view_of
 
 RUN = "/dags/{dag_id}/runs/{run_id}"

@@ -33,7 +33,7 @@ def release_shown(store: Store, view: RunView) -> Output | None:
     return find_output(store, view.release.ref) if view.release else previous_release(store, view.month)
 
 
-def run_page(store: Store, view: RunView, release: Output | None, tab: Tab | None, packed: str = "") -> str:
+def run_page(store: Store, view: RunView, release: Output | None, tab: Tab | None, packed: object = None) -> str:
     # The run's own changes come first: they are what a person is asked to approve.
     own = next((stage.ref for stage in view.stages if stage.task == "changes" and stage.ref), None)
     changed = find_output(store, own) if own else release if view.release else None
@@ -47,10 +47,13 @@ def run_page(store: Store, view: RunView, release: Output | None, tab: Tab | Non
 
 
 def saved_page(run: Run, release: Output) -> str:
+    from anlam.report.page.packing import pack
+
     journal = Journal(dag=REFRESH, run_id=run.id, month=run.month)
     tasks = [task for task in journalled_tasks(run.store, journal) if task.state in FINISHED]
     view = view_run(run.settings, run.store, journal, tasks, "done")
-    return run_page(run.store, view.model_copy(update={"release": view_release(release)}), release, None)
+    view = view.model_copy(update={"release": view_release(release)})
+    return run_page(run.store, view, release, None, pack(release))
 
 
 def notice_page(title: str, text: str, *, is_live: bool = False) -> str:
@@ -70,11 +73,13 @@ def _templates() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    style, *scripts = (
-        files(__name__).joinpath(name).read_text("utf-8") for name in ("style.css", "tab.js", "search.js")
-    )
-    script = "\n".join(scripts)
+    style = _asset("style.css")
+    script = "\n".join(map(_asset, ("tab.js", "packed.js", "search.js")))
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     templates.globals |= {"style": style, "script": script, "script_digest": digest, "FINISHED": FINISHED}
     templates.filters |= {name: getattr(figures, name) for name in figures.__all__}
     return templates
+
+
+def _asset(name: str) -> str:
+    return files(__name__).joinpath(name).read_text(encoding="utf-8")

@@ -34,6 +34,7 @@ function results(query, { matches, terms: [best, ...others], pairs }) {
 }
 
 async function lookUp(query) {
+  if (byId("packed")) return lookUpInFile(query);
   const { release } = document.querySelector("[data-release]").dataset;
   return (await ask(`/search?${new URLSearchParams({ release, q: query })}`)).json();
 }
