@@ -20,6 +20,7 @@ from anlam.training.tokens import TermTokens, symmetric_template
 
 CALIBRATION_PAIRS = 400  # of each relation, at most
 CALIBRATION_COST = 0.1  # the share of a relation's pairs that training may lose to them
+LEAST_TO_CALIBRATE = 5  # pairs of a relation
 PRIOR = (0.3, 0.18, 0.3, 0.22)  # the mix of LABELS for which a confidence is the chance of being right
 NEVER = -1e4
 
@@ -70,7 +71,8 @@ def _lesson(student: Student, head: torch.nn.Linear, taught: Pairs, examples: Pa
 def _calibrate(model: CrossEncoder, unseen: Pairs, taught: np.ndarray) -> None:
     """A model is too sure of terms that it never saw. The correction goes into its last layer, for every caller."""
     never = torch.where(torch.from_numpy(np.isin(range(len(LABELS)), taught)), 0, NEVER)
-    unseen = unseen.where(np.isin(unseen.labels, taught))
+    is_common = np.bincount(unseen.labels, minlength=len(LABELS)) >= LEAST_TO_CALIBRATE
+    unseen = unseen.where(np.isin(unseen.labels, taught) & is_common[unseen.labels])
     logits = pair_logits(model, pair_texts(model, unseen.keys()))
     scale, shift = fit_calibration(logits, torch.from_numpy(unseen.labels).long())
     head = model[-1].linear
