@@ -1,6 +1,6 @@
 """One operator runs any stage, and one gates any output. Only references pass between them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
@@ -34,7 +34,7 @@ class StageOperator(BaseOperator):
     `each` holds the inputs that are the outputs of a mapped task, and may be empty.
     """
 
-    template_fields = ("inputs", "each", "shard")
+    template_fields = ("inputs", "shard")
     ui_color = "#e3f0ff"
 
     def __init__(
@@ -51,11 +51,13 @@ class StageOperator(BaseOperator):
         if not is_embedded():
             kwargs.setdefault("pool", GPU_POOL if kwargs.get("queue") == "gpu" else SHARD_POOL if shard else None)
         super().__init__(map_index_template=SHARD_NAME if shard else None, **kwargs)
-        self.stage, self.inputs, self.each, self.shard = stage, inputs or {}, each or {}, shard
+        self.stage, self.inputs, self.shard = stage, inputs or {}, shard
+        self.each = {name: outputs.operator.task_id for name, outputs in (each or {}).items()}
+        self.set_upstream(list((each or {}).values()))
 
     def execute(self, context: Context, event: object = None) -> str | list[str]:
         with journalled(context, self.shard) as task:
-            result = self.stage(task.run, **self._arguments(task.run.store))
+            result = self.stage(task.run, **self._arguments(context, task.run.store))
             if isinstance(result, Waiting):
                 self._wait(task, result)
             if not isinstance(result, Output):
@@ -69,10 +71,10 @@ class StageOperator(BaseOperator):
                 context["outlet_events"][outlet].extra = {result.manifest.handoff: result.ref}
             return result.ref
 
-    def _arguments(self, store: Store) -> dict[str, Any]:
+    def _arguments(self, context: Context, store: Store) -> dict[str, Any]:
         arguments: dict[str, Any] = {name: _opened(store, name, ref) for name, ref in self.inputs.items()}
-        for name, refs in self.each.items():
-            arguments[name] = [_opened(store, name, ref) for ref in _listed(refs)]
+        for name, task_id in self.each.items():
+            arguments[name] = [_opened(store, name, ref) for ref in _mapped_refs(context, task_id)]
         return arguments | ({"shard": self.shard} if self.shard else {})
 
     def _wait(self, task: Task, waiting: Waiting) -> None:
@@ -145,8 +147,12 @@ def _opened(store: Store, name: str, ref: str | None) -> Output:
     return open_output(store, ref)
 
 
-def _listed(refs: Sequence[str | None] | str | None) -> list[str]:
-    return [refs] if isinstance(refs, str) else [ref for ref in refs or () if ref]
+def _mapped_refs(context: Context, task_id: str) -> list[str | None]:
+    """When a cleared plan has fewer shards, Airflow marks the spare instances as removed, but keeps their XComs."""
+    ti, run_id = context["ti"], context["run_id"]
+    states = ti.get_task_states(ti.dag_id, task_ids=[task_id], run_ids=[run_id])[run_id]
+    indexes = [index for index in range(len(states)) if states.get(f"{task_id}_{index}") == "success"]
+    return [ti.xcom_pull(task_id, map_indexes=index) for index in indexes]
 
 
 def _findings(verdict: Verdict) -> str:

@@ -1,0 +1,76 @@
+"""What can be known of the deployment without a Docker engine."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+
+import pytest
+
+from anlam.settings import load_settings
+from tests.stack.compose import REPOSITORY, fresh_secrets, read_services
+from tests.stack.services import AIRFLOW
+
+
+@pytest.fixture(scope="module")
+def specs():
+    return read_services(fresh_secrets())
+
+
+def test_nothing_starts_without_its_secrets_and_they_differ_each_time():
+    secrets = fresh_secrets()
+    assert not set(secrets.values()) & set(fresh_secrets().values())
+    for name in secrets:
+        with pytest.raises(ValueError, match=f"{name}.*deploy/up.sh"):
+            read_services({other: value for other, value in secrets.items() if other != name})
+
+
+def test_every_port_is_on_loopback(specs):
+    assert {port["host_ip"] for spec in specs.values() for port in spec.get("ports", [])} == {"127.0.0.1"}
+
+
+def test_what_compose_does_not_check_itself(specs):
+    assert [name for name, spec in specs.items() if "healthcheck" not in spec] == ["init"]
+    stages = re.findall(r"^FROM .* AS (\S+)$", (REPOSITORY / "Dockerfile").read_text(), re.MULTILINE)
+    built = {spec["image"]: spec["build"]["target"] for spec in specs.values() if "build" in spec}
+    assert set(built.values()) <= set(stages)
+    assert set(built) == {spec["image"] for spec in specs.values() if spec["image"].startswith("anlam:")}
+
+
+def test_workers_share_only_the_settings(specs):
+    mounts = [{mount["source"] for mount in specs[name]["volumes"]} for name in ("worker", "gpu-worker")]
+    assert mounts[0] & mounts[1] == {str(REPOSITORY / "deploy" / "settings")}
+    assert load_settings(REPOSITORY / "deploy" / "settings" / "anlam.toml").store.startswith("s3://anlam/")
+
+
+def test_a_gpu_host_runs_the_same_worker_alone(specs):
+    remote = read_services(fresh_secrets(), "deploy/gpu-host.yaml")["gpu-worker"]
+    assert remote["command"] == [*specs["gpu-worker"]["command"], "--skip-serve-logs"]
+    assert "depends_on" not in remote
+    assert remote["deploy"]["resources"]["reservations"]["devices"][0]["capabilities"] == ["gpu"]
+    named = set(re.findall(r"[/@]([a-z0-9-]+):\d{4}", json.dumps(remote["environment"]))) - {"localhost"}
+    assert named == {entry.partition("=")[0] for entry in remote["extra_hosts"]}
+
+
+def test_the_secrets_are_written_once_for_their_owner_alone(tmp_path):
+    shutil.copytree(REPOSITORY / "deploy", tmp_path / "deploy")
+    (tmp_path / "docker").write_text('#!/bin/sh\necho "docker $*"')
+    (tmp_path / "docker").chmod(0o755)
+    (tmp_path / ".env").write_text("WORKER_CONCURRENCY=8")
+
+    def up(*arguments):
+        path = {"PATH": f"{tmp_path}:{os.environ['PATH']}"}
+        return subprocess.run([tmp_path / "deploy" / "up.sh", *arguments], env=path, capture_output=True, text=True)
+
+    assert "Copy .env" in up("gpu-host").stderr
+    assert "docker compose up --detach" in up().stdout
+    written = (tmp_path / ".env").read_text()
+    assert "docker compose --profile gpu up" in up("gpu").stdout
+    assert (tmp_path / ".env").read_text() == written
+    assert set(re.findall(r"^(\w+)=", written, re.MULTILINE)) == {"WORKER_CONCURRENCY", *fresh_secrets()}
+    assert (tmp_path / ".env").stat().st_mode & 0o077 == 0
+
+
+def test_each_service_passes_its_own_health_check(services):
+    services.wait_healthy(*AIRFLOW)
