@@ -7,8 +7,8 @@ from anlam.clustering.screening import screen
 from anlam.clustering.workers import slices
 
 CANDIDATES = 24
-# Rough costs, in cells of a product. They steer the speed, never the result.
-CELLS_PER_REVISION = 600
+# What a round is charged, in cells of a product. These steer the speed, never the result.
+CELLS_PER_REVISION = 60
 CELLS_PER_ROUND = 30_000
 
 
