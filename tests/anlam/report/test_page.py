@@ -1,0 +1,91 @@
+import base64
+import hashlib
+import shutil
+
+import pytest
+from lxml import html
+
+from anlam.report import save_report
+from anlam.report.figures import size_bands
+from anlam.report.page import Tab, run_page
+from anlam.report.status import read_status
+from anlam.run import Run
+from anlam.storage.journal import latest_journals
+from anlam.storage.models import POINTER, Exam, Pointer, Scores
+from tests.fakes.project import Project
+from tests.fakes.troubled import troubled  # noqa: F401
+
+HOSTILE = '"><script>alert(1)</script>{{ 7 * 7 }}'
+
+
+@pytest.fixture
+def copy(troubled, tmp_path):  # noqa: F811
+    shutil.copytree(troubled.folder / "store", tmp_path / "store", ignore=shutil.ignore_patterns("report.html"))
+    return Project(tmp_path)
+
+
+def save(project):
+    journal = next(journal for journal in latest_journals(project.store) if journal.month == "2026-12")
+    save_report(Run(project.settings, project.store, journal.month, id=journal.run_id), project.release)
+    return project.store.read("releases/2026-12/r1/report.html").decode()
+
+
+def text_of(page, part):
+    return " ".join(page.get_element_by_id(part).text_content().split())
+
+
+def test_the_saved_report_tells_of_its_release(copy):
+    page, statistics = html.fromstring(save(copy)), copy.release.facts
+    assert "Release 2026-12/r1" in text_of(page, "summary")
+    assert all(f"{name} {count}" in text_of(page, "corpus") for name, count in statistics["relations"].items())
+    assert "since 2026-11/r1" in text_of(page, "changes")
+    assert f"{statistics['changes']['added']} added" in text_of(page, "changes")
+    assert "each pair has one label" in text_of(page, "gates")
+    assert not page.xpath("//*[@id='retry' or @data-live]")
+
+
+def test_the_saved_report_needs_nothing_else_and_names_no_path(copy):
+    text = save(copy)
+    page = html.fromstring(text)
+    assert all(link.startswith("#") for _, _, link, _ in page.iterlinks())
+    [policy], [script] = page.xpath("//meta[@http-equiv]/@content"), page.xpath("//script[@type='module']/text()")
+    assert policy.startswith("default-src 'none'") and "connect-src" not in policy
+    assert base64.b64encode(hashlib.sha256(script.encode()).digest()).decode() in policy
+    assert str(copy.folder.parent) not in text
+
+
+def test_the_saved_report_is_written_once(copy):
+    copy.store.write("releases/2026-12/r1/report.html", b"the first")
+    assert save(copy) == "the first"
+
+
+def test_the_promoted_models_are_shown(copy):
+    exam = Exam(name="wordnet", size=900, score=0.625, domains={})
+    about = {"base": "e5", "release": "releases/2026-11/r1", "rival": "earlier", "rival_score": 0.5}
+    scores = Scores(kind="embedder", metric="top-1", exams=[exam], **about)
+    copy.store.save("work/scored/manifest.json", copy.release.manifest.model_copy(update={"facts": dict(scores)}))
+    copy.store.save(POINTER, Pointer(evaluations={"embedder": "work/scored"}))
+    shown = text_of(html.fromstring(save(copy)), "models")
+    assert all(part in shown for part in ("e5, trained on 2026-11/r1", "human labels", "0.625", "0.500"))
+
+
+def test_users_text_stays_text(copy):
+    [view] = read_status(copy.settings, copy.store).runs
+    refused, misled = view.failed_shards
+    result = misled.gate.failures[0].model_copy(update={"observed": HOSTILE, "examples": [{HOSTILE: HOSTILE}]})
+    shards = [
+        refused.model_copy(update={"name": HOSTILE, "reason": HOSTILE}),
+        misled.model_copy(update={"gate": misled.gate.model_copy(update={"results": [result]})}),
+    ]
+    view = view.model_copy(update={"shards": shards, "run_id": HOSTILE})
+    page = html.fromstring(run_page(copy.store, view, None, Tab(may_retry=True, is_local=False, is_live=True)))
+    assert len(page.xpath("//script")) == 1
+    assert text_of(page, "shards").count(HOSTILE) == 5
+
+
+def test_cluster_sizes_fall_into_bands():
+    assert size_bands({"1": 60, "3": 4, "6": 2, "10": 1, "12": 5}) == {
+        **{"1": 60, "2": 0, "3": 4, "4": 0, "5": 0},
+        **{"6–10": 3, "11–12": 5},
+    }
+    assert size_bands({}) == {}
