@@ -1,7 +1,7 @@
 """The precision of the offline labeller's sources, and the accuracy of the domains.
 
 The verdicts in rules_verdicts.tsv are model-labelled. The paper's lexicon has no licence, so each goes by a hash.
-A pair marked "tuning" was seen before its rule last changed, and counts in no score.
+An item marked "tuning" was seen before its rule last changed, and counts in no score.
 """
 
 import hashlib
@@ -85,7 +85,7 @@ def withheld_rows(lexicon):
 
 def domain_rows(keys):
     knowledge = load_knowledge("tr")
-    judged = [(knowledge.domain(key), VERDICTS[name]) for key in keys if (name := fingerprint([key])) in VERDICTS]
+    judged = [(knowledge.domain(key), truth) for key in keys if (truth := VERDICTS.get(fingerprint([key]))) in DOMAINS]
     for domain in (*DOMAINS, "all"):
         given = [said == truth for said, truth in judged if domain in (said, "all")]
         found = [said == truth for said, truth in judged if domain in (truth, "all")]

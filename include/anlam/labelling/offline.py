@@ -2,12 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
+from itertools import chain
 from typing import NamedTuple
 
 import polars as pl
 
 from anlam.language.base import Language
-from anlam.language.formation import Formation
+from anlam.language.formation import Compounds, Partners, Swaps, listed_partners
 from anlam.language.grammar import Grammar
 from anlam.language.knowledge import Knowledge
 from anlam.language.likeness import skeleton
@@ -40,17 +42,29 @@ def label_terms(language: Language, knowledge: Knowledge, lexicon: pl.DataFrame,
 def claims(knowledge: Knowledge, lexicon: pl.DataFrame, keys: Sequence[str]) -> Iterator[Claim]:
     """What each source says, the surest first, with conflicts left in."""
     asked, known = set(keys), set(lexicon["key"].to_list())
-    lookup = Lookup(knowledge, known)
-    formation = Formation(knowledge, lambda key: key in known or key in knowledge.senses)
     yield from (claim for claim in _abbreviations(lexicon, known) if claim.key in asked)
-    for key in keys:
-        yield from (Claim(key, other, "antonym", f"rule:{rule}") for other, rule in formation.negated(key))
-        yield from (Claim(key, other, relation, f"rule:{relation}-swap") for other, relation in formation.swapped(key))
-        yield from (Claim(key, other, relation, "wordnet") for other, relation in lookup.related(key))
+    guesses = _guesses(knowledge, Lookup(knowledge, known), keys)
+    yield from (claim for claim in guesses if claim.other in known or claim.other in knowledge.senses)
     clusters = lexicon.filter(pl.col("key").is_in(list(keys)).any().over("cluster")).group_by("cluster").agg("key")
-    for cluster in clusters["key"].to_list():
-        pairs = formation.same_head(cluster)
-        yield from (Claim(key, other, "co-hyponym", "rule:same-head") for key, other in pairs if key in asked)
+    pairs = chain.from_iterable(map(Compounds(knowledge).same_head, clusters["key"].to_list()))
+    yield from (Claim(key, other, "co-hyponym", "rule:same-head") for key, other in pairs if key in asked)
+
+
+def _guesses(knowledge: Knowledge, lookup: Lookup, keys: Sequence[str]) -> Iterator[Claim]:
+    """Most of the forms that the rules build are no terms at all."""
+    grammar, profile = knowledge.grammar, knowledge.profile
+    sources: list[tuple[Partners, Relation, str]] = [
+        (Swaps(grammar, listed_partners(profile.synonyms)).of, "synonym", "rule:synonym-swap"),
+        (Swaps(grammar, listed_partners(profile.antonyms)).of, "antonym", "rule:antonym-swap"),
+        (lookup.synonyms, "synonym", "wordnet"),
+        (lookup.antonyms, "antonym", "wordnet"),
+        (lookup.co_hyponyms, "co-hyponym", "wordnet"),
+        (Swaps(grammar, cache(lookup.synonyms)).within, "synonym", "rule:wordnet-swap"),
+    ]
+    for key in keys:
+        yield from (Claim(key, other, "antonym", f"rule:{rule}") for other, rule in grammar.negations(key))
+        for source, relation, evidence in sources:
+            yield from (Claim(key, other, relation, evidence) for other in source(key))
 
 
 def _abbreviations(lexicon: pl.DataFrame, known: set[str]) -> Iterator[Claim]:

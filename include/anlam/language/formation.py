@@ -1,49 +1,60 @@
 """The rules of term formation: what two terms' shapes say of their meanings."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
-from functools import cache
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache, lru_cache
 from itertools import permutations
 
+from anlam.language.grammar import Grammar
 from anlam.language.knowledge import Knowledge
 from anlam.language.likeness import narrows, respelt, stems
-from anlam.records import Relation
+
+Partners = Callable[[str], Iterable[str]]
 
 
-class Formation:
-    def __init__(self, knowledge: Knowledge, is_term: Callable[[str], bool]) -> None:
-        self.grammar, self.senses, self.is_term = knowledge.grammar, knowledge.senses, is_term
-        self._heads = {form for kind in knowledge.profile.kinds.split() for form in self.grammar.head_forms(kind)}
-        self._partners: dict[str, list[tuple[str, Relation]]] = defaultdict(list)
-        self._add_partners(knowledge.profile.synonyms, "synonym")
-        self._add_partners(knowledge.profile.antonyms, "antonym")
-        self._swaps = cache(self._replacements)
+def listed_partners(groups: Iterable[Sequence[str]]) -> Partners:
+    partners = defaultdict(list)
+    for word, other in (pair for group in groups for pair in permutations(group, 2)):
+        partners[word].append(other)
+    return lambda word: partners.get(word, ())
 
-    def _add_partners(self, groups: Iterable[Iterable[str]], relation: Relation) -> None:
-        for word, other in (pair for group in groups for pair in permutations(group, 2)):
-            self._partners[word].append((other, relation))
 
-    def negated(self, key: str) -> Iterator[tuple[str, str]]:
-        """The terms that differ from this one by a negating affix, each with the rule's name."""
-        return ((other, rule) for other, rule in self.grammar.negations(key) if self.is_term(other))
+@lru_cache  # each kind of swap asks about the same words in turn
+def _analyses(grammar: Grammar, phrase: str) -> list[tuple[str, str]]:
+    return list(grammar.analyses(phrase))
 
-    def swapped(self, key: str) -> Iterator[tuple[str, Relation]]:
-        """The terms that differ from this one by one known synonym or antonym, itself of one word or two."""
-        yield from ((other, relation) for other, relation in self._partners.get(key, ()) if self.is_term(other))
+
+class Swaps:
+    """Exchanges one word of a term, or two, for a synonym or an antonym, inflected alike."""
+
+    def __init__(self, grammar: Grammar, partners: Partners) -> None:
+        self.grammar, self.partners = grammar, partners
+        self._replacements = cache(self._inflected_partners)
+
+    def of(self, key: str) -> Iterator[str]:
+        yield from self.partners(key)
+        yield from self.within(key)
+
+    def within(self, key: str) -> Iterator[str]:
         words = key.split()
         for size in range(1, min(3, len(words))):
             for start in range(len(words) - size + 1):
-                for replacement, relation in self._swaps(" ".join(words[start : start + size])):
-                    if self.is_term(other := " ".join([*words[:start], replacement, *words[start + size :]])):
-                        yield other, relation
+                for replacement in self._replacements(" ".join(words[start : start + size])):
+                    yield " ".join([*words[:start], replacement, *words[start + size :]])
 
-    def _replacements(self, phrase: str) -> list[tuple[str, Relation]]:
+    def _inflected_partners(self, phrase: str) -> list[str]:
         return [
-            (form, relation)
-            for stem, ending in self.grammar.analyses(phrase)
-            for other, relation in self._partners.get(stem, ())
+            form
+            for stem, ending in _analyses(self.grammar, phrase)
+            for other in self.partners(stem)
             for form in self.grammar.forms(other, ending)
         ]
+
+
+class Compounds:
+    def __init__(self, knowledge: Knowledge) -> None:
+        self.senses, self._synonyms = knowledge.senses, listed_partners(knowledge.profile.synonyms)
+        self._heads = {form for kind in knowledge.profile.kinds.split() for form in knowledge.grammar.head_forms(kind)}
 
     def same_head(self, cluster: Iterable[str]) -> Iterator[tuple[str, str]]:
         """The cluster's pairs, both ways round, that put different nouns before one head and so name kinds of it."""
@@ -59,7 +70,7 @@ class Formation:
     def _is_common_noun(self, key: str) -> bool:
         """Adjectives and names cut across the kinds: "current law" and "Swiss law" are no siblings of "tax law"."""
         place = self.senses.meaning(key)
-        return place is not None and self.senses.synsets[place].pos == "n" and self.senses.spelling(key).islower()
+        return place is not None and self.senses.synsets[place].pos == "n" and not self.senses.synsets[place].is_name
 
     def _may_be_idiom(self, key: str) -> bool:
         """The wordnet has it, but not as a term of law, money or government: "tennis court"."""
@@ -71,6 +82,6 @@ class Formation:
             stems(key1) == stems(key2)
             or narrows(key1, key2)
             or respelt(key1, key2)
-            or (key2, "synonym") in self._partners.get(key1, ())
+            or key2 in self._synonyms(key1)
             or "synonym" in self.senses.relations(key1, key2)
         )

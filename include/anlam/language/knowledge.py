@@ -7,6 +7,7 @@ from pathlib import Path
 
 from anlam.language import load_language
 from anlam.language.grammar import Grammar
+from anlam.language.likeness import skeleton
 from anlam.language.profile import read_profile
 from anlam.language.senses import SPECIALITIES, Senses
 from anlam.language.wordnet import packaged_wordnet, read_synsets, read_wordnet_pairs
@@ -14,6 +15,7 @@ from anlam.records import Domain, Relation
 
 LISTED_WEIGHT = 2  # a word that the profile lists says more than one that only the wordnet files
 HEAD_WEIGHT = 1.5
+MIN_BEGINNING = 5  # a listed word this long also speaks for the words that begin with it
 
 
 class Knowledge:
@@ -61,7 +63,7 @@ class Knowledge:
 
     def domain(self, key: str) -> Domain:
         """The domain of the term's likeliest sense, or else the one that its words vote for."""
-        if domain := self._listed.get(key) or self._filed(key):
+        if domain := self._listed_domain(key) or self._filed(key):
             return domain
         votes: dict[Domain, float] = {}
         words = key.split()
@@ -73,12 +75,16 @@ class Knowledge:
 
     def _word_domain(self, word: str) -> tuple[Domain, float] | None:
         stems = [stem for stem, _ in self.grammar.analyses(word)]
-        if domain := next(filter(None, map(self._listed.get, stems)), None):
+        beginnings = (word[:size] for size in range(len(word) - 1, MIN_BEGINNING - 1, -1))
+        if domain := next(filter(None, map(self._listed_domain, [*stems, *beginnings])), None):
             return domain, LISTED_WEIGHT
         # Within a phrase, a word of several senses may have any of them.
         stem = next((stem for stem in stems if stem in self.senses), None)
         domain = self._filed(stem) if stem and self.senses.unambiguous(stem) else None
         return (domain, 1) if domain else None
+
+    def _listed_domain(self, word: str) -> Domain | None:
+        return self._listed.get(word) or self._listed.get(skeleton(word))
 
     def _filed(self, key: str) -> Domain | None:
         place = self.senses.meaning(key)

@@ -3,12 +3,12 @@
 from unicodedata import normalize
 
 STEM_LETTERS = 4  # words that begin alike this far are taken for forms of one word
-_VARIABLE = dict.fromkeys(map(ord, "\u0302\u0307 -.'"))
+_VARIABLE = dict.fromkeys(map(ord, "\u0302 -.'"))
 
 
 def skeleton(key: str) -> str:
-    """What the variant spellings of a term share: no circumflex or dot, space or hyphen."""
-    return normalize("NFD", key).translate(_VARIABLE)
+    """What the variant spellings of a term share: no circumflex, space or hyphen."""
+    return normalize("NFC", normalize("NFD", key).translate(_VARIABLE))
 
 
 def respelt(key1: str, key2: str) -> bool:

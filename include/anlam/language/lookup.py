@@ -1,13 +1,12 @@
 """What a wordnet says of a term, kept to the senses and the families that can be trusted."""
 
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Container, Iterable
 from functools import cache
 from zlib import crc32
 
 from anlam.language.knowledge import Knowledge
 from anlam.language.likeness import narrows, respelt, skeleton
 from anlam.language.senses import SPECIALITIES
-from anlam.records import Relation
 
 SENSE_LEAD = 1.5  # how much likelier than the next a sense must be
 MAX_LINKS = 7  # a synset with more is a broad meaning, which each of its words covers only in part
@@ -22,16 +21,25 @@ class Lookup:
         self._genera = self._crisp.union(knowledge.profile.kinds.split())
         self._names, self._family = cache(self._trusted_names), cache(self._kinds)
 
-    def related(self, key: str) -> Iterator[tuple[str, Relation]]:
+    def synonyms(self, key: str) -> list[str]:
+        place = self._place(key)
+        return [] if place is None else [other for other in self._names(place) if self._exchange(place, key, other)]
+
+    def antonyms(self, key: str) -> list[str]:
+        place = self._place(key)
+        if place is None or not (other := self._opposite(place)):
+            return []
+        return [other] if self._opposite(self.synsets[place].antonyms[0][2]) == key else []
+
+    def co_hyponyms(self, key: str) -> list[str]:
+        place = self._place(key)
+        parents = () if place is None else self.synsets[place].hypernyms
+        genera = (*parents, *(above for parent in parents for above in self.synsets[parent].hypernyms))
+        return [other for genus in genera for other in self._family(genus).get(key, ()) if not narrows(key, other)]
+
+    def _place(self, key: str) -> int | None:
         place = self.senses.meaning(key, SENSE_LEAD)
-        if place is not None and key in self._names(place):
-            yield from ((other, "synonym") for other in self._names(place) if self._exchange(place, key, other))
-            if (other := self._opposite(place)) and self._opposite(self.synsets[place].antonyms[0][2]) == key:
-                yield other, "antonym"
-            parents = self.synsets[place].hypernyms
-            for hypernym in (*parents, *(above for parent in parents for above in self.synsets[parent].hypernyms)):
-                siblings = self._family(hypernym).get(key, ())
-                yield from ((other, "co-hyponym") for other in siblings if not narrows(key, other))
+        return place if place is not None and key in self._names(place) else None
 
     def _trusted_names(self, place: int) -> list[str]:
         """The keys that mean this synset above all, without the variant spellings that the lexicon lacks."""
@@ -42,14 +50,19 @@ class Lookup:
 
     def _exchange(self, place: int, *pair: str) -> bool:
         synset = self.synsets[place]
-        if synset.pos == "v" or narrows(*pair) or respelt(*pair):
+        if (
+            synset.pos == "v"
+            or len(synset.terms) > self.profile.max_specialist_synset
+            or narrows(*pair)
+            or respelt(*pair)
+        ):
             return False
         if all(self.senses.spelling(key).istitle() for key in pair):  # often a name and its translation
             return False
         if self.senses.domains.get(place) in SPECIALITIES and all(map(self.senses.unambiguous, pair)):
-            return len(synset.terms) <= self.profile.max_specialist_synset
-        commonest = all(self.senses.rank(key, place) == 1 for key in pair)
-        return commonest and len(synset.terms) <= self.profile.max_synset and synset.links <= MAX_LINKS
+            return True
+        narrow = len(synset.terms) <= self.profile.max_synset and synset.links <= MAX_LINKS
+        return narrow and all(self.senses.rank(key, place) == 1 for key in pair)
 
     def _opposite(self, place: int) -> str | None:
         """The first name of the one synset that this is opposed to. Other names stray too far to be opposites."""

@@ -16,7 +16,7 @@ from anlam.cache import cache_folder
 from anlam.errors import AnlamError
 from anlam.records import Relation
 
-CACHE_VERSION = 2  # bump when Synset or the parsing changes
+CACHE_VERSION = 3  # bump when Synset or the parsing changes
 
 
 class Synset(msgspec.Struct, array_like=True, frozen=True, gc=False):
@@ -30,6 +30,7 @@ class Synset(msgspec.Struct, array_like=True, frozen=True, gc=False):
     topics: tuple[int, ...]
     derived: tuple[int, ...]
     antonyms: tuple[tuple[str, str, int], ...]  # a term, its opposite, and the opposite's synset
+    is_name: bool  # of a place, a person or a people; KeNet does not capitalise them all
     links: int  # a common meaning has many, a rare one few
     text: str  # the definition and the examples, one a line
 
@@ -90,6 +91,7 @@ def _synset(element: Element, elements: list[Element], places: dict[str, int]) -
         topics=tuple(_links(element, "DOMAIN_TOPIC", places)),
         derived=tuple(_links(element, "DERIVATION_RELATED", places)),
         antonyms=tuple(_antonyms(element, elements, places)),
+        is_name=bool(_links(element, "INSTANCE_HYPERNYM", places)) or any(term[0].isupper() for term in ranks),
         links=sum(child.tag in ("SR", "ILR") for child in element.iter()),
         text="\n".join(filter(None, [element.findtext("DEF", ""), *examples])),
     )

@@ -51,6 +51,7 @@ def _spellings() -> dict[str, list[str]]:
 
 
 SPELLINGS = _spellings()
+LONGEST_ENDING = max(map(len, SPELLINGS))
 
 
 class TurkishGrammar(Grammar):
@@ -58,7 +59,7 @@ class TurkishGrammar(Grammar):
 
     def analyses(self, word: str) -> Iterator[tuple[str, str]]:
         yield word, ""
-        for cut in range(len(word) - 1, 1, -1):
+        for cut in range(len(word) - 1, max(1, len(word) - LONGEST_ENDING - 1), -1):
             for ending in SPELLINGS.get(word[cut:], ()):
                 yield from ((stem, ending) for stem in _stems(word[:cut]) if word in self.forms(stem, ending))
 
