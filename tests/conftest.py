@@ -12,6 +12,12 @@ import pytest
 from anlam_airflow.embedded import airflow_environment, prepare_database, run_dag
 from tests.fakes.project import Project
 
+# In one process, a DAG remembers the parameters of its last run.
+DEFAULTS = {
+    "corpus_refresh": {"month": "2027-01", "ask_again": [], "retrain_vectors": False},
+    "model_training": {"release": None},
+}
+
 os.environ |= {
     "AWS_ACCESS_KEY_ID": "dummy",
     "AWS_SECRET_ACCESS_KEY": "dummy",
@@ -53,7 +59,7 @@ def run():
     def run(project, dag="corpus_refresh", **parameters):
         with pytest.MonkeyPatch.context() as patch:
             patch.setenv("ANLAM_CONFIG", str(project.config))
-            run_dag(dag, ({"month": "2027-01"} if dag == "corpus_refresh" else {}) | parameters)
+            run_dag(dag, DEFAULTS[dag] | parameters)
 
     return run
 

@@ -22,7 +22,7 @@ class Credit(NamedTuple):
 def describe(tables: Mapping[str, pl.DataFrame], previous: str | None, language: Language) -> Statistics:
     corpus, lexicon = tables["corpus"], tables["lexicon"]
     keys = pl.concat([corpus["key1"], corpus["key2"]]).unique()
-    foreign = keys.filter(keys.str.contains(getattr(language, "foreign_spelling", "[qwx]"))).implode()
+    foreign = keys.filter(keys.str.contains(language.foreign_spelling)).implode()
     words = corpus.select(
         pl.sum_horizontal(pl.col("key1", "key2").str.count_matches(" ", literal=True)) + 2
     ).to_series()

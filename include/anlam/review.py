@@ -15,7 +15,7 @@ from anlam.language import load_language
 from anlam.language.base import Language
 from anlam.readers.reviews import DECISIONS, read_review
 from anlam.run import Run
-from anlam.settings import Inputs, Settings
+from anlam.settings import Settings
 from anlam.sources import list_sources
 from anlam.storage.models import Evaluated, promoted_models
 from anlam.storage.releases import current_release
@@ -60,9 +60,8 @@ def _protect(path: Path, language: Language) -> None:
 
 def _listed_decisions(settings: Settings, store: Store) -> list[pl.DataFrame]:
     """The sheets in the settings count even before a release has taken them in."""
-    sheets = Inputs.model_construct(terms=[], reviews=settings.inputs.reviews)
-    run, pairs = Run(Settings.model_construct(inputs=sheets, language=settings.language), store, month=""), []
-    for sheet in list_sources(run):
+    run, pairs = Run(settings, store, month=""), []
+    for sheet in list_sources(run, "reviews"):
         with TemporaryDirectory() as scratch:
             rows = read_review(sheet.fetch(Path(scratch)), run.language)
         keys = {f"key{side}": each_distinct(rows[f"term{side}"], run.language.key) for side in "12"}

@@ -28,7 +28,7 @@ class Source:
     """Gives a local path, using the empty scratch folder if it must."""
 
 
-def list_sources(run: Run) -> list[Source]:
+def list_sources(run: Run, *roles: str) -> list[Source]:
     inputs, model = run.settings.inputs, run.settings.vectors.model
     locations = {
         "terms": inputs.terms,
@@ -37,7 +37,7 @@ def list_sources(run: Run) -> list[Source]:
         "reviews": inputs.reviews,
         "vectors": [model] if model else [],
     }
-    return [source for role in locations for location in locations[role] for source in _sources(run, role, location)]
+    return [source for role in roles or locations for at in locations[role] for source in _sources(run, role, at)]
 
 
 def _sources(run: Run, role: str, location: str) -> list[Source]:

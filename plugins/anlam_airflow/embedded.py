@@ -50,11 +50,12 @@ def embedded_airflow(settings: Settings, config: Path | None) -> Iterator[None]:
     for name in [name for name in os.environ if name.startswith("AIRFLOW__")]:
         del os.environ[name]
     os.environ.update(airflow_environment(home, config))
-    with (home / "run.lock").open("w") as lock, (home / "embedded.log").open("w") as log, redirect_stdout(log):
+    with (home / "run.lock").open("w") as lock, (home / "embedded.log").open("a") as log, redirect_stdout(log):
         try:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
             raise AnlamError(f"another `anlam run` is at work on {settings.store}: wait for it") from None
+        log.truncate(0)
         prepare_database(home)
         gc.set_threshold(100_000)  # starting Airflow makes millions of objects, and little garbage
         with _own_progress_log():
@@ -100,7 +101,7 @@ def run_dag(dag_id: str, parameters: dict[str, Any]) -> None:
     dag = import_module(f"anlam_dags.{dag_id}").dag
     for task in dag.tasks:
         task.retries = 0  # a person is watching, and running again resumes
-    run = dag.test(logical_date=None, run_conf=parameters)
+    run = dag.test(run_conf=parameters)
     if run.state != "success":
         failed = sorted({instance.task_id for instance in run.get_task_instances(state=["failed"])})
         raise AnlamError(f"{dag_id} stopped at {', '.join(failed)}. Finished work is kept: run again to resume")

@@ -22,6 +22,8 @@ class Occurrence(NamedTuple):
 class Language(ABC):
     code: str
     name: str
+    foreign_spelling: str
+    """A pattern that is found in the keys of foreign terms, for the statistics."""
 
     @abstractmethod
     def lower(self, text: str) -> str: ...

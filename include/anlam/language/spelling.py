@@ -35,7 +35,10 @@ _EDGES = [
     (r"(^| )([^ .]{2,})\.+$", r"\1\2"),  # a full stop, unless it closes initials
 ]
 _RULES = [(re.compile(pattern), replacement) for pattern, replacement in _SPACING + _EDGES]
-_GARBLED = re.compile(r"\[unk\]|<unk>|^##|^#(?:n/a|ref|name|value|div/0)$|[*|^\ufffd\ud800-\udfff]")
+_GARBLED = re.compile(
+    r"\[unk\]|<unk>|^##|^#(?:n/a|ref|name|value|div/0)$|[*|^\ufffd\ud800-\udfff]|^\?|''"
+    r"|[ãäå][¡-¿ÿ]"  # UTF-8 that was once read as a Windows code page: alÄ±cÄ±
+)
 
 
 def translation(repairs: Mapping[str, str]) -> dict[int, str]:
@@ -70,7 +73,7 @@ def fault(key: str, conjunctions: Collection[str]) -> str | None:
         return "a single letter"
     if _GARBLED.search(key):
         return "garbled text"
-    if key.count("(") != key.count(")"):
+    if key.count("(") != key.count(")") or key.count("[") != key.count("]"):
         return "a fragment: unpaired bracket"
     if key.partition(" ")[0] in conjunctions or key.rpartition(" ")[2] in conjunctions:
         return "a fragment: dangling conjunction"

@@ -34,10 +34,10 @@ class Vertex(Section):
     model: str = "gemini-3.5-flash-lite"
     price: Price | None = None
     thinking: Literal["MINIMAL", "LOW", "MEDIUM", "HIGH"] | None = None
-    budget_usd: float = Field(25.0, ge=0)
+    budget_usd: float = Field(25.0, ge=0, allow_inf_nan=False)
     extract: bool = True
     shard_size: int = Field(25_000, gt=0, le=100_000)  # asked one by one, more would exceed a job's 1 GB
-    pilot_size: int = Field(300, ge=0)
+    pilot_size: int = Field(300, ge=0, allow_inf_nan=False)
     attempts: int = Field(3, gt=0)
     poll_seconds: float = Field(60.0, gt=0)
     settle_seconds: float = Field(600.0, gt=0)

@@ -1,5 +1,6 @@
 """The listed terms and the extracted ones, with one entry for all the spellings and inflections of a term."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 import polars as pl
@@ -48,7 +49,7 @@ def _entries(mentions: pl.DataFrame, language: Language) -> dict[str, pl.DataFra
         expansion=each_distinct(mentions["expansion"].fill_null(""), language.key),
     )
     sound = mentions.filter(pl.col("reason").is_null())
-    folds = language.fold(sound["form"].unique().sort().to_list())
+    folds = _folds(sound, language)
     sound = sound.with_columns(key=pl.col("form").replace(folds), expansion=pl.col("expansion").replace(folds))
     expansions = pl.col("expansion").filter(pl.col("expansion") != "").unique()
     entries = sound.group_by("key").agg(
@@ -64,3 +65,12 @@ def _entries(mentions: pl.DataFrame, language: Language) -> dict[str, pl.DataFra
         "lexicon": entries.with_columns(term=pl.Series(terms, dtype=pl.String)).sort("key"),
         "rejects": mentions.drop_nulls("reason").rename({"term": "item"}).sort("item", "origin"),
     }
+
+
+def _folds(mentions: pl.DataFrame, language: Language) -> dict[str, str]:
+    """What an abbreviation stands for is a name, and keeps its plural unless its singular is a term as well."""
+    forms = mentions["form"].unique().sort().to_list()
+    folds = language.fold(forms)
+    entries = Counter(folds.get(form, form) for form in forms)
+    names = set(mentions.filter(origin="expansion")["form"])
+    return {form: entry for form, entry in folds.items() if form not in names or entries[entry] > 1}

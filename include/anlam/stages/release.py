@@ -49,4 +49,8 @@ def write_release(run: Run, inputs: Output, clusters: Output, corpus: Output, ch
 
 def publish(run: Run, release: Output) -> Output | None:
     """The release if it is now the current one; a backfill's is published beside it."""
-    return release if publish_release(release) else None
+    from anlam.report import save_report
+
+    is_current = publish_release(release)
+    save_report(run, release)
+    return release if is_current else None

@@ -32,6 +32,5 @@ def test_within_a_document_the_sides_may_be_far_apart(config):
     assert len(first.passage) < 600
 
 
-@pytest.mark.xfail(strict=True, reason="Turkish occurrences do not yet see through the copula")
 def test_a_predicate_counts(config):
     assert len(anlam.contradictions("Sözleşme geçerlidir. Sözleşme geçersizdir.", config)) == 1

@@ -1,7 +1,6 @@
 from itertools import combinations
 from unicodedata import normalize
 
-import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -37,7 +36,6 @@ def test_a_word_that_neither_the_lexicon_nor_the_text_has_is_not_put_forward(tmp
     assert len(anlam.standardize("Kira ödenir; icar artar.", config)) == 1
 
 
-@pytest.mark.xfail(strict=True, reason="Turkish occurrences do not yet take a one-letter suffix off an abbreviation")
 def test_an_abbreviation_is_found_with_any_suffix(tmp_path):
     assert [each.term for each in anlam.standardize("VUK'a göre", publish(tmp_path, PAIRS))] == ["vuk"]
 

@@ -28,6 +28,7 @@ _ARTICLE = re.compile("(?i)^(?:the|this|an?) ")
 class English(RuleLanguage):
     code = "en"
     name = "English"
+    foreign_spelling = "[à-ÿ]"
     words = WORDS
     # n: noun; s: plural noun; a: adjective; &: a conjunction, or a word that a verb follows
     shapes = PhraseShapes(modifiers="an", heads="ns", binders="an&", pattern=r"a{0,2}n*(?:s\|.|n\|[^ns])")

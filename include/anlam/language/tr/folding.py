@@ -7,6 +7,7 @@ from anlam.language.tr.morphology import CASE_SUFFIX, NAMES, Reading, analyse
 from anlam.language.tr.words import WORDS
 
 _MAX_STEPS = 6
+_COPULA = re.compile("(.{3,}?)'?[dt][ıiuü]r(?:l[ae]r)?")
 _NAME_AND_SUFFIX = re.compile(f"(.{{2,}})'((?:l[ae]r[ıi]?)?(?:{CASE_SUFFIX})?)")
 
 
@@ -94,6 +95,10 @@ def head_forms(word: str, in_phrase: bool) -> Iterator[str]:
     """What a key could end in, if this word is an inflection of its end; the closest first."""
     if name := _name_before_suffix(word):
         yield (word := name)
+    elif "'" in word:  # VUK'a
+        yield word.partition("'")[0]
+    if (predicate := _COPULA.fullmatch(word)) and analyse(word).kinds <= NAMES:
+        yield from (predicate[1], *head_forms(predicate[1], in_phrase))
     analysis = analyse(word)
     if in_phrase or analysis.kinds <= NAMES:
         for reading in analysis.readings:

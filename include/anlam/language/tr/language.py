@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 class Turkish(RuleLanguage):
     code = "tr"
     name = "Turkish"
+    foreign_spelling = "[qwxäéè]|tion\\b|\\b(?:of|the|and|et|des|und)\\b"
     words = WORDS
     shapes = phrases.SHAPES
     # Turkish letters as they come out of a PDF's private font, or of Windows-1254 read as Western European.
