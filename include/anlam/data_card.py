@@ -42,8 +42,8 @@ def describe(tables: Mapping[str, pl.DataFrame], previous: str | None, language:
         withdrawn=len(tables["withdrawn"]),
         type_token_ratio=round(keys.str.split(" ").explode().n_unique() / tokens, 4),
         mean_words=round(tokens / pairs, 2),
-        max_words=words.max() or 0,
-        foreign_share=round((corpus["key1"].is_in(foreign) | corpus["key2"].is_in(foreign)).sum() / pairs, 4),
+        max_words=words.to_frame().max().item() or 0,
+        foreign_share=round(len(corpus.filter(pl.any_horizontal(pl.col("key1", "key2").is_in(foreign)))) / pairs, 4),
         previous=previous,
         changes=_counts(tables["changes"]["change"]),
     )

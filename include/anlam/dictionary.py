@@ -19,6 +19,7 @@ def filter_dictionary(entries: pl.DataFrame, language: Language) -> tuple[pl.Dat
     rows = _reject(rows, pl.col("key1") == pl.col("key2"), "lists itself")
     rows = _reject_broad(rows)
     rows = _reject_inflected(rows, language)
+    rows = _reject_unlike(rows, language)
     relations = pl.col("relation").n_unique().over("reason", *PAIR)
     rows = _reject(rows, relations > 1, "listed with two relations")
     rows = _reject(rows, ~pl.struct("reason", *PAIR).is_first_distinct(), "duplicate")
@@ -57,6 +58,20 @@ def _reject_inflected(rows: pl.DataFrame, language: Language) -> pl.DataFrame:
     standing = rows.filter(pl.col("reason").is_null())
     entries = language.fold({*standing["key1"], *standing["key2"]})
     return _reject(rows, pl.col("key1").replace(entries) == pl.col("key2").replace(entries), "forms of one term")
+
+
+def _reject_unlike(rows: pl.DataFrame, language: Language) -> pl.DataFrame:
+    """Thesauri that were cut from definitions by a program hold scraps of those sentences."""
+    standing = rows.filter(pl.col("reason").is_null())
+    classes = {key: language.word_classes(key) for key in {*standing["key1"], *standing["key2"]}}
+
+    def can_be(side: str, word_class: str) -> pl.Expr:
+        keys = [key for key, found in classes.items() if word_class in found]
+        return pl.col(side).is_in(pl.Series(keys, dtype=pl.String).implode())
+
+    verb1, other1, verb2, other2 = (can_be(side, word_class) for side in PAIR for word_class in ("verb", "other"))
+    rows = _reject(rows, ~(verb1 | other1) | ~(verb2 | other2), "a piece of a sentence")
+    return _reject(rows, ~(verb1 & verb2) & ~(other1 & other2), "a verb and a word that is none")
 
 
 def _pairs(rows: pl.DataFrame, language: Language) -> pl.DataFrame:

@@ -52,3 +52,21 @@ def test_no_row_vanishes_and_order_does_not_matter(rows):
     assert (pairs["key1"] < pairs["key2"]).all()
     assert pairs.select("key1", "key2").is_unique().all()
     assert pairs.select("key1", "key2").equals(filtered(*reversed(rows))[0].select("key1", "key2"))
+
+
+@pytest.mark.parametrize(
+    ("row", "reason"),
+    [
+        (("hastanelerde", "karantina"), "a piece of a sentence"),
+        (("babalarımız", "ata"), "a piece of a sentence"),
+        (("karşılıklıtatlıtatlısöyleşme", "sohbet"), "a piece of a sentence"),
+        (("dava", "hak vermek"), "a verb and a word that is none"),
+    ],
+)
+def test_scraps_of_definitions_are_rejected(row, reason):
+    assert filtered(row)[1]["reason"].to_list() == [reason]
+
+
+def test_terms_that_only_look_like_scraps_are_kept():
+    rows = [("emek", "çalışma"), ("gelir", "irat"), ("taşınmaz", "gayrimenkul"), ("LPG", "sıvı petrol gazları")]
+    assert filtered(*rows)[1].is_empty()

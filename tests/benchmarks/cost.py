@@ -15,7 +15,7 @@ from anlam.labelling.vertex.topic import compact
 from anlam.preview import preview
 from anlam.vectors import embed
 from tests.benchmarks.harness import argument_parser, print_table
-from tests.benchmarks.pipeline import run_of, term_list, write_project
+from tests.benchmarks.pipeline import listed_keys, run_of, write_project
 from tests.fakes.project import toml
 from tests.fakes.teacher import Teacher
 
@@ -61,7 +61,7 @@ def main():
         terms_alone = preview(run_of(config, "2027-01"))
 
     language, topic, price = run.language, Labelling(run), run.settings.labeller.batch_price
-    keys = {key for key in map(language.key, term_list(options.data)) if not language.fault(key)}
+    keys = listed_keys(options.data)
     folds = language.fold(keys)
     terms = sorted({folds.get(key, key) for key in keys})
     items = pl.DataFrame({"key": terms, "text": terms, "cluster": cluster_vectors(embed(model, terms), max_size=50)})
@@ -89,9 +89,8 @@ def main():
     rows = [papers(), ours("Ours, batch price", items), ours(f"Ours, a month with {NEW_SHARE:.0%} new terms", new)]
     header = ["Format", "Terms", "Pairs", "Requests", "Tokens in", "Tokens out", "USD"]
     print_table(f"Labelling, counted with {TOKENIZER}", header, rows)
-    print(
-        f"\nOurs is {rows[1][-1] / rows[0][-1]:.1%} of the paper's; the month is {rows[2][-1] / rows[1][-1]:.1%} of ours."
-    )
+    papers_usd, our_usd, months_usd = (row[-1] for row in rows)
+    print(f"\nOurs is {our_usd / papers_usd:.1%} of the paper's; the month is {months_usd / our_usd:.1%} of ours.")
     forecasts = {"The term list alone": terms_alone, "With the documents": with_documents}
     rows = [
         (name, f.terms, f.passages, f.requests, f.input_tokens, f.output_tokens, f.usd) for name, f in forecasts.items()

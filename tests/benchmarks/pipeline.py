@@ -39,6 +39,15 @@ def term_list(data, scale=1):
     return terms + [f"{draw.choice(terms).split()[0]} {term}" for _ in range(scale - 1) for term in terms]
 
 
+def listed_keys(data):
+    language = load_language("tr")
+    return sorted({key for key in map(language.key, term_list(data)) if not language.fault(key)})
+
+
+def fake_vertex(data):
+    return FakeVertex(Teacher(listed_keys(data)))
+
+
 def write_project(folder, data, labeller, scale=1):
     folder.mkdir(parents=True, exist_ok=True)
     (folder / "terms.txt").write_text("\n".join(term_list(data, scale)), encoding="utf-8")
@@ -132,7 +141,7 @@ def stages(config, google, month="2027-01", clustered=True):
     yield step(
         "release", release.write_release, inputs="inputs", clusters="clusters", corpus="merge", changes="changes"
     )
-    yield step("publish", release.publish, release="release")[:3] + ("", "")
+    yield *step("publish", release.publish, release="release")[:3], "", ""
 
 
 def main():
@@ -140,9 +149,7 @@ def main():
     parser.add_argument("--scale", type=int, default=1, help="times the paper's size; above 1, clustering is left out")
     parser.add_argument("--keep", type=Path, help="build the project here, and leave it")
     options = parser.parse_args()
-    language = load_language("tr")
-    vocabulary = sorted({key for key in map(language.key, term_list(options.data)) if not language.fault(key)})
-    with tempfile.TemporaryDirectory() as scratch, FakeVertex(Teacher(vocabulary)) as google:
+    with tempfile.TemporaryDirectory() as scratch, fake_vertex(options.data) as google:
         google.fate = lambda job: Fate(held=True)
         labeller = google.settings(extract=False, pilot_size=0, budget_usd=25 * options.scale)
         config = write_project(options.keep or Path(scratch), options.data, labeller, options.scale)

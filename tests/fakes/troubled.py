@@ -1,11 +1,12 @@
 """A store with a past: two offline releases, then a paid month in which one shard's job and another's gate failed."""
 
-from datetime import UTC, datetime
 from functools import cache
 
 import pytest
 
 from anlam.errors import AnlamError
+from anlam.storage.journal import latest_journals
+from anlam.storage.ledger import Ledger
 from tests.fakes.batch import Fate
 from tests.fakes.project import TERMS, Project
 from tests.fakes.vertex import FakeVertex
@@ -26,29 +27,15 @@ def troubled_project(run, folder):
         google.fate = lambda job: _fate(project, job)
         with pytest.raises(AnlamError):
             run(project)
-    project.run_id = _keep_last_run()
+    project.run_id = latest_journals(project.store)[-1].run_id
     return project
 
 
 def _fate(project, job):
-    from anlam.storage.ledger import Ledger
-
     intent = next(each.intent for each in Ledger(project.store).jobs if each.intent.name == job.spec["displayName"])
     if not intent.topic.startswith("labelling"):
         return Fate()
     return {REFUSED: Fate("FAILED", 9, finished=0), MISLED: Fate(wrong=True)}.get(int(intent.shard[:2]) - 1, Fate())
-
-
-def _keep_last_run():
-    """`dag.test` deletes an earlier run that has the same logical date."""
-    from airflow.models import DagRun
-    from airflow.utils.session import create_session
-    from sqlalchemy import select
-
-    with create_session() as session:
-        last = session.scalars(select(DagRun).order_by(DagRun.id.desc())).first()
-        last.logical_date = datetime(2020, 1, 1, tzinfo=UTC)
-        return last.run_id
 
 
 @pytest.fixture

@@ -81,7 +81,7 @@ def _expect_release(release: Output, settings: Settings) -> Iterator[Check]:
 
 DICTIONARY = Handoff(
     "dictionary",
-    {"pairs": pl.Schema({**CONFLICTS, "domain": pl.String}), "rejects": REJECTS},
+    {"pairs": pl.Schema({**CONFLICTS, "domain": pl.String()}), "rejects": REJECTS},
     _expect_dictionary,
 )
 CORPUS = Handoff(
@@ -94,7 +94,7 @@ RELEASE = Handoff(
     "release",
     {
         "corpus": RECORDS,
-        "lexicon": pl.Schema({**TERMS, "cluster": pl.Int64}),
+        "lexicon": pl.Schema({**TERMS, "cluster": pl.Int64()}),
         "conflicts": CONFLICTS,
         "withdrawn": WITHDRAWN,
         "changes": CHANGED,

@@ -116,16 +116,16 @@ DOCUMENTS = Handoff(
 )
 TERMS = pl.Schema(
     {
-        "key": pl.String,
-        "term": pl.String,
+        "key": pl.String(),
+        "term": pl.String(),
         "origins": pl.List(pl.String),
         "forms": pl.List(pl.String),
-        "expansion": pl.String,
-        "mentions": pl.Int64,
+        "expansion": pl.String(),
+        "mentions": pl.Int64(),
     }
 )
 LEXICON = Handoff(
     "lexicon",
-    {"lexicon": TERMS, "rejects": pl.Schema({**REJECTS, "origin": pl.String})},
+    {"lexicon": TERMS, "rejects": pl.Schema({**REJECTS, "origin": pl.String()})},
     _expect_lexicon,
 )

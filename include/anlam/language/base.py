@@ -62,6 +62,10 @@ class Language(ABC):
     def fold(self, keys: Collection[str]) -> dict[str, str]:
         """Maps each key that is an inflected form to the key of its entry. Other keys are left out."""
 
+    def word_classes(self, key: str) -> set[Literal["verb", "other"]]:
+        """What the key can be as a dictionary's headword. Nothing, if it is a piece of a sentence."""
+        return {"verb", "other"}
+
     @abstractmethod
     def extract(self, documents: Iterable[str]) -> list[Found]: ...
 

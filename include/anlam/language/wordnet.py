@@ -40,6 +40,7 @@ class Synset(msgspec.Struct, array_like=True, frozen=True, gc=False):
 
 
 def packaged_wordnet(name: str) -> Path:
+    """A file of KeNet's package, or any other by its full path."""
     spec = find_spec("WordNet")
     if spec is None or spec.origin is None:
         raise AnlamError("the wordnet is not installed: run `pip install NlpToolkit-WordNet`")

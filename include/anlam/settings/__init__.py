@@ -33,8 +33,8 @@ class Vectors(Section):
 
 
 class Clusters(Section):
-    threshold: float = Field(0.4, gt=0, lt=1)
-    max_size: int = Field(50, gt=0)
+    threshold: float = Field(default=0.4, gt=0, lt=1)
+    max_size: int = Field(default=50, gt=0)
 
 
 class Gates(Section):
@@ -43,7 +43,7 @@ class Gates(Section):
     max_unanswered: Share = 0.02
     min_agreement: Share = 0.6
     min_recognised: Share = 0.1
-    max_drift: float = Field(0.25, ge=0)
+    max_drift: float = Field(default=0.25, ge=0)
 
 
 class Connections(Section):

@@ -23,27 +23,27 @@ KNOWN_PRICES = {
 
 class Offline(Section):
     kind: Literal["offline"] = "offline"
-    shard_size: int = Field(25_000, gt=0)
+    shard_size: int = Field(default=25_000, gt=0)
 
 
 class Vertex(Section):
     kind: Literal["vertex"]
     project: str = Field(min_length=1)
     staging: str = Field(pattern=r"^gs://[^/]+(/.*)?$")
-    location: str = Field("global", pattern=r"^[a-z0-9-]+$")
+    location: str = Field(default="global", pattern=r"^[a-z0-9-]+$")
     model: str = "gemini-3.5-flash-lite"
     price: Price | None = None
     thinking: Literal["MINIMAL", "LOW", "MEDIUM", "HIGH"] | None = None
-    budget_usd: float = Field(25.0, ge=0, allow_inf_nan=False)
+    budget_usd: float = Field(default=25.0, ge=0, allow_inf_nan=False)
     extract: bool = True
-    shard_size: int = Field(25_000, gt=0, le=100_000)  # asked one by one, more would exceed a job's 1 GB
-    pilot_size: int = Field(300, ge=0, allow_inf_nan=False)
-    attempts: int = Field(3, gt=0)
-    poll_seconds: float = Field(60.0, gt=0)
-    settle_seconds: float = Field(600.0, gt=0)
-    max_wait_hours: float = Field(100.0, gt=0)  # Vertex may queue a job for 72 hours, then run it for 24
-    endpoint: str | None = Field(None, pattern=r"^https?://")
-    storage_endpoint: str | None = Field(None, pattern=r"^https?://")
+    shard_size: int = Field(default=25_000, gt=0, le=100_000)  # asked one by one, more would exceed a job's 1 GB
+    pilot_size: int = Field(default=300, ge=0, allow_inf_nan=False)
+    attempts: int = Field(default=3, gt=0)
+    poll_seconds: float = Field(default=60.0, gt=0)
+    settle_seconds: float = Field(default=600.0, gt=0)
+    max_wait_hours: float = Field(default=100.0, gt=0)  # Vertex may queue a job for 72 hours, then run it for 24
+    endpoint: str | None = Field(default=None, pattern=r"^https?://")
+    storage_endpoint: str | None = Field(default=None, pattern=r"^https?://")
 
     @model_validator(mode="after")
     def _price_is_known(self) -> Self:

@@ -25,6 +25,10 @@ def read_documents(run: Run, inputs: Output) -> Output:
         except AnlamError as error:
             log.warning("Skipped %s", by_own_name(error, name, path))
             rejects.append((name, by_own_name(error, name, path).removeprefix(f"{name}: ")))
-    rows = {"documents": texts, "found": run.language.extract(text for _, text in texts), "rejects": rejects}
+    rows: dict[str, list] = {
+        "documents": texts,
+        "found": run.language.extract(text for _, text in texts),
+        "rejects": rejects,
+    }
     tables = {name: pl.DataFrame(rows[name], schema=schema, orient="row") for name, schema in DOCUMENTS.tables.items()}
     return recipe.write(tables, facts={"files": len(texts) + len(rejects)})

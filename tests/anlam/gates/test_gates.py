@@ -10,7 +10,8 @@ from anlam.handoffs.checks import holds, same_keys, within
 from anlam.handoffs.corpus import DICTIONARY
 from anlam.storage.output import open_output
 
-ROW = dict(key1="a", key2="b", term1="A", term2="b", relation="synonym", source="dict", evidence="x", domain="legal")
+ROW = {"key1": "a", "key2": "b", "term1": "A", "term2": "b", "relation": "synonym"}
+ROW |= {"source": "dict", "evidence": "x", "domain": "legal"}
 
 
 def write(project, *rows):

@@ -46,7 +46,8 @@ class Courier:
             return name
         status = jobs.status(name)
         if status.ended:
-            return self._collect(job, status)
+            self._collect(job, status)
+            return None
         if _now() < deadline:
             return Waiting(f"job {job.number} is {status.state} on Vertex", deadline, name, jobs.endpoint)
         jobs.cancel(name)
@@ -62,13 +63,15 @@ class Courier:
         name = jobs.find(job.intent.parent, job.intent.name)
         if name is None:
             if taken is None and _now() > deadline:
-                return self._close(job, "NEVER_CREATED", f"Vertex did not take job {job.number} in time")
+                self._close(job, "NEVER_CREATED", f"Vertex did not take job {job.number} in time")
+                return None
             if taken or not self.store.create(lease, _now().isoformat().encode()):
                 return self._shortly(f"job {job.number} may have been created, and Vertex does not list it yet")
             try:
                 name = jobs.create(job.intent)
             except Refused as refusal:
-                return self._close(job, "REFUSED", f"{refusal}. Check labeller.model, project and location")
+                self._close(job, "REFUSED", f"{refusal}. Check labeller.model, project and location")
+                return None
             log.info("Created %s with %s requests", name, f"{job.intent.estimate.requests:,}")
         self.store.create(f"{job.folder}/submission.json", as_json(Submission(job=name)))
         return name

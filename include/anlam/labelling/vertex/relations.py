@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import Any, ClassVar
 
 import polars as pl
 from pydantic import BaseModel
@@ -42,7 +42,7 @@ class Labelling(Topic[Relations]):
     answer = Relations
     prompt_version = 1
     parser_version = 1
-    request_sizes = (40, 5, 1)
+    request_sizes: ClassVar[tuple[int, ...]] = (40, 5, 1)
     output_tokens_per_item = 55
 
     def question(self, asked: Sequence[Sequence[str]], context: Sequence[str]) -> dict[str, Any]:

@@ -1,6 +1,7 @@
+import re
 from collections.abc import Iterable
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 from unicodedata import normalize
 
 from anlam.language import spelling
@@ -11,6 +12,9 @@ from anlam.language.tr.words import WORDS, kenet_terms
 
 if TYPE_CHECKING:
     import polars as pl
+
+_PERSONAL = re.compile("(?:[aeıiuü]r|m[ae]z|[dt][ıiuü]|m[ıiuü]ş|[mn][ıiuü]z|s[ıiuü]n|[ıiuü]m|yor|[dt][ae]n?)$")
+_LONGEST_UNKNOWN_WORD = 19
 
 
 class Turkish(RuleLanguage):
@@ -57,6 +61,17 @@ class Turkish(RuleLanguage):
 
     def without_case(self, key: str) -> str:
         return key if key in self.headwords else folding.without_case(key)
+
+    def word_classes(self, key: str) -> set[Literal["verb", "other"]]:
+        last = key.rpartition(" ")[2]
+        word = analyse(last)
+        if last.endswith(("mak", "mek")):
+            return {"verb", "other"} if "Noun" in word.kinds else {"verb"}  # emek, ekmek
+        is_conjugated = word.has_common_root and not word.kinds and not word.readings and _PERSONAL.search(last)
+        is_run_together = len(last) > _LONGEST_UNKNOWN_WORD and last.isalpha() and not word.has_common_root
+        if key in self.headwords:
+            return set() if is_conjugated and key.count(" ") > 2 else {"other"}  # a proverb
+        return set() if is_conjugated or is_run_together or self.without_case(key) != key else {"other"}
 
     def head_forms(self, word: str, in_phrase: bool) -> Iterable[str]:
         return folding.head_forms(word, in_phrase)

@@ -1,0 +1,14 @@
+"""Runs every benchmark, each in a process of its own."""
+
+import subprocess
+import sys
+
+from tests.benchmarks.harness import argument_parser
+
+ALWAYS = ["clustering", "pipeline", "interfaces", "cost", "language", "training"]
+ON_REAL_DATA = ["dictionary_filter", "rules"]
+
+if __name__ == "__main__":
+    data = argument_parser(__doc__).parse_args().data
+    for name in ALWAYS + (ON_REAL_DATA if data else []):
+        subprocess.run([sys.executable, "-m", f"tests.benchmarks.{name}", *sys.argv[1:]], check=True)
