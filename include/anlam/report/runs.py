@@ -6,7 +6,7 @@ from anlam.report import TRAINING
 from anlam.report.memory import listed
 from anlam.report.shards import list_shards, plans_in
 from anlam.report.stages import Reading, read_stages
-from anlam.report.view import Model, Release, RunView, Spend, State, Task
+from anlam.report.view import Model, Release, RunView, Spend, Standing, State, Task
 from anlam.settings import Settings
 from anlam.storage import models
 from anlam.storage.journal import Journal
@@ -34,7 +34,7 @@ def view_run(settings: Settings, store: Store, journal: Journal, tasks: Sequence
         budget_usd=getattr(settings.labeller, "budget_usd", None),
         estimate_usd=sum(plan.estimate.usd for plan in plans_in(readings)),
         release=view_release(release) if release else None,
-        models=_models(store, readings if journal.dag == TRAINING else None),
+        models=_models(store, journal.dag, readings),
     )
 
 
@@ -55,7 +55,9 @@ def spend_on(jobs: Sequence[Job]) -> Spend:
 
 def view_release(release: Output) -> Release:
     refs = published_refs(release.store)
-    standing = "unpublished" if release.ref not in refs else "current" if release.ref == refs[-1] else "published"
+    standing: Standing = (
+        "unpublished" if release.ref not in refs else "current" if release.ref == refs[-1] else "published"
+    )
     return Release(ref=release.ref, standing=standing, statistics=Statistics.model_validate(release.facts))
 
 
@@ -67,15 +69,11 @@ def _release_in(store: Store, readings: Sequence[Reading]) -> Output | None:
     return release if release and release.passed else None
 
 
-def _models(store: Store, readings: Sequence[Reading] | None) -> list[Model]:
-    current = list((store.load(models.POINTER, models.Pointer) or models.Pointer()).evaluations.values())
-    refs = current if readings is None else [each.stage.ref for each in readings if _is_evaluation(each)]
-    outputs = filter(None, (find_output(store, ref) for ref in refs))
+def _models(store: Store, dag: str, readings: Sequence[Reading]) -> list[Model]:
+    current = (store.load(models.POINTER, models.Pointer) or models.Pointer()).evaluations.values()
+    own = [each.stage.ref for each in readings if each.manifest and each.manifest.handoff == "evaluation"]
+    outputs = filter(None, (find_output(store, ref) for ref in (own if dag == TRAINING else current)))
     return [Model(is_current=output.ref in current, scores=models.Evaluated(output).scores) for output in outputs]
-
-
-def _is_evaluation(reading: Reading) -> bool:
-    return reading.manifest is not None and reading.manifest.handoff == "evaluation"
 
 
 def _is_worth_a_line(reading: Reading) -> bool:

@@ -9,20 +9,17 @@ from anlam.storage.models import Scores
 from anlam.storage.statistics import Statistics
 
 State = Literal[journal.State, "pending", "checking", "retrying", "blocked", "skipped", "marked"]
+Standing = Literal["current", "published", "unpublished"]
 FINISHED = ("done", "reused", "passed", "approved")
 AT_WORK = ("running", "checking", "waiting", "retrying")
 GATE = "_gate"
 
 
-class Task(Stored):
-    task: str
-    map_index: int = -1
-    shard: str = ""
-    state: State = "pending"
-    ref: str = ""
-    reason: str = ""
-    started: datetime | None = None
-    seconds: float = 0
+class Task(journal.Step):
+    """A step, or a task that has left none."""
+
+    state: State = "pending"  # type: ignore[assignment]
+    started: datetime | None = None  # type: ignore[assignment]
 
 
 class Gate(Stored):
@@ -60,7 +57,7 @@ class Stage(Stored):
     @property
     def last_task(self) -> str:
         """The one whose log tells why the stage is in its state."""
-        return self.task + GATE if self.gate else self.task
+        return self.task + GATE if self.gate and self.gate.state != "passed" else self.task
 
 
 class Job(Stored):
@@ -90,7 +87,7 @@ class Spend(Stored):
 
 class Release(Stored):
     ref: str
-    standing: Literal["current", "published", "unpublished"]
+    standing: Standing
     statistics: Statistics
 
 

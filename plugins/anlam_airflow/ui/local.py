@@ -82,4 +82,4 @@ def _first_page() -> str:
     from airflow.models import DagRun
 
     run = max(DagRun.find(dag_id=REFRESH), key=lambda run: run.id, default=None)
-    return f"/dags/{REFRESH}/runs/{quote(run.run_id)}/plugin/anlam" if run else "/dags"
+    return f"/dags/{REFRESH}/runs/{quote(run.run_id, safe=':+')}/plugin/anlam" if run else "/dags"

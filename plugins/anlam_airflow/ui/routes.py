@@ -53,7 +53,7 @@ def page(
         run, settings = our_run(dag_id, run_id, session), service_settings()
         store = store_of(settings)
         view = view_of(run, settings, store, session)
-        tab = Tab(_is_allowed_to_retry(request, user), is_embedded(), is_live=view.state != "done")
+        tab = Tab(_is_allowed_to_retry(request, user), is_embedded(), view.state != "done", run.dag_model.is_paused)
         if release := release_shown(store, view):
             later.add_task(_prepare_search, release, settings)
         return HTMLResponse(run_page(store, view, release, tab), headers=PAGE_HEADERS)

@@ -10,11 +10,12 @@ from anlam.report.figures import size_bands
 from anlam.report.page import Tab, run_page
 from anlam.report.status import read_status
 from anlam.run import Run
-from anlam.storage.journal import latest_journals
+from anlam.storage.journal import Journal, Step, latest_journals
 from anlam.storage.models import POINTER, Exam, Pointer, Scores
 from tests.fakes.project import Project
 from tests.fakes.troubled import troubled  # noqa: F401
 
+ON_A_CLUSTER = Tab(may_retry=True, is_local=False, is_live=True)
 HOSTILE = '"><script>alert(1)</script>{{ 7 * 7 }}'
 
 
@@ -59,14 +60,32 @@ def test_the_saved_report_is_written_once(copy):
     assert save(copy) == "the first"
 
 
-def test_the_promoted_models_are_shown(copy):
-    exam = Exam(name="wordnet", size=900, score=0.625, domains={})
+def store_scores(project, ref, score):
+    exam = Exam(name="wordnet", size=900, score=score, domains={})
     about = {"base": "e5", "release": "releases/2026-11/r1", "rival": "earlier", "rival_score": 0.5}
-    scores = Scores(kind="embedder", metric="top-1", exams=[exam], **about)
-    copy.store.save("work/scored/manifest.json", copy.release.manifest.model_copy(update={"facts": dict(scores)}))
-    copy.store.save(POINTER, Pointer(evaluations={"embedder": "work/scored"}))
+    facts = dict(Scores(kind="embedder", metric="top-1", exams=[exam], **about))
+    manifest = project.release.manifest.model_copy(update={"handoff": "evaluation", "facts": facts})
+    project.store.save(f"{ref}/manifest.json", manifest)
+
+
+def test_a_refresh_shows_the_current_models(copy):
+    store_scores(copy, "work/promoted", 0.625)
+    copy.store.save(POINTER, Pointer(evaluations={"embedder": "work/promoted"}))
     shown = text_of(html.fromstring(save(copy)), "models")
     assert all(part in shown for part in ("e5, trained on 2026-11/r1", "human labels", "0.625", "0.500"))
+
+
+def test_a_training_run_shows_its_own_models_and_trials(copy):
+    store_scores(copy, "work/new", 0.375)
+    journal = Journal(dag="model_training", run_id="first", month="2026-11")
+    journal.mark_latest(copy.store)
+    journal.record(copy.store, Step(task="embedder.evaluate", state="done", ref="work/new"))
+    journal.record(copy.store, Step(task="classifier.candidate.trial", map_index=0, shard="bert", state="running"))
+    view = read_status(copy.settings, copy.store).runs[-1]
+    page = html.fromstring(run_page(copy.store, view, None, ON_A_CLUSTER))
+    assert "At work on classifier" in text_of(page, "summary")
+    assert "worse than its rival" in text_of(page, "models") and "0.375" in text_of(page, "models")
+    assert "bert running" in text_of(page, "shards")
 
 
 def test_users_text_stays_text(copy):
@@ -78,7 +97,7 @@ def test_users_text_stays_text(copy):
         misled.model_copy(update={"gate": misled.gate.model_copy(update={"results": [result]})}),
     ]
     view = view.model_copy(update={"shards": shards, "run_id": HOSTILE})
-    page = html.fromstring(run_page(copy.store, view, None, Tab(may_retry=True, is_local=False, is_live=True)))
+    page = html.fromstring(run_page(copy.store, view, None, ON_A_CLUSTER))
     assert len(page.xpath("//script")) == 1
     assert text_of(page, "shards").count(HOSTILE) == 5
 

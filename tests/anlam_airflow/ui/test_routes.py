@@ -132,6 +132,7 @@ def test_the_retry_clears_the_failed_shards_and_what_follows(tab):
 
     assert [" pending " in shard and "failed with" not in shard for shard in tab.shards()] == [True, True, False]
     assert tab.page().find("body").get("data-live") is not None
+    assert "The DAG is paused" in tab.page().text_content()
     assert tab.retry().json() == {"shards": []}
 
 

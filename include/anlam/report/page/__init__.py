@@ -2,6 +2,8 @@
 
 import base64
 import hashlib
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
@@ -16,16 +18,17 @@ from anlam.run import Run
 from anlam.storage.journal import Journal
 from anlam.storage.output import Output, find_output
 from anlam.storage.releases import previous_release
-from anlam.storage.store import Store
+from anlam.storage.store import Damaged, Store
 
 
 @dataclass(frozen=True)
 class Tab:
     """What the page knows when Airflow serves it."""
 
-    may_retry: bool
-    is_local: bool
-    is_live: bool
+    may_retry: bool = False
+    is_local: bool = False
+    is_live: bool = False
+    is_paused: bool = False
 
 
 def release_shown(store: Store, view: RunView) -> Output | None:
@@ -34,16 +37,21 @@ def release_shown(store: Store, view: RunView) -> Output | None:
 
 
 def run_page(store: Store, view: RunView, release: Output | None, tab: Tab | None, packed: object = None) -> str:
-    # The run's own changes come first: they are what a person is asked to approve.
-    own = next((stage.ref for stage in view.stages if stage.task == "changes" and stage.ref), None)
-    changed = find_output(store, own) if own else release if view.release else None
-    previous, changes = changed.facts["previous"] if changed else None, []
-    if changed and previous:
+    shown = view.release or (view_release(release) if release else None)
+    previous, changes = _changes(store, view)
+    return _render("run.html", view=view, release=shown, previous=previous, changes=changes, tab=tab, packed=packed)
+
+
+def _changes(store: Store, view: RunView) -> tuple[str | None, Sequence[object]]:
+    """They show before there is a release, since they are what a person may be asked to approve."""
+    stage = next((stage for stage in view.stages if stage.task == "changes" and stage.ref), None)
+    output = find_output(store, stage.ref) if stage else None
+    if output and output.facts["previous"]:
         from anlam.report.corpus import changes_in
 
-        changes = changes_in(changed)
-    shown = view.release or (view_release(release) if release else None)
-    return _render("run.html", view=view, release=shown, previous=previous, changes=changes, tab=tab, packed=packed)
+        with suppress(Damaged):  # its gate will say so, on this very page
+            return output.facts["previous"], changes_in(output)
+    return None, []
 
 
 def saved_page(run: Run, release: Output) -> str:
@@ -57,7 +65,7 @@ def saved_page(run: Run, release: Output) -> str:
 
 
 def notice_page(title: str, text: str, *, is_live: bool = False) -> str:
-    return _render("notice.html", title=title, text=text, tab=Tab(False, False, is_live))
+    return _render("notice.html", title=title, text=text, tab=Tab(is_live=is_live))
 
 
 def _render(name: str, **values: object) -> str:

@@ -1,7 +1,5 @@
 // The search by term. Terms reach the page as text nodes only.
 const RELATION_ORDER = ["synonym", "antonym", "co-hyponym"];
-const count = (number) => number.toLocaleString("en");
-const counted = (number, noun) => `${count(number)} ${noun}${number === 1 ? "" : "s"}`;
 
 function element(tag, ...children) {
   const node = document.createElement(tag);

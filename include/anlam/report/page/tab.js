@@ -1,6 +1,8 @@
 // Life inside Airflow's frame: its theme, its links, the retry, and following a run that is still going.
 const POLL_MILLISECONDS = 4000;
 const byId = (id) => document.getElementById(id);
+const count = (number) => number.toLocaleString("en");
+const counted = (number, noun) => `${count(number)} ${noun}${number === 1 ? "" : "s"}`;
 const partsOf = (page) => [...page.querySelectorAll("[data-part]")];
 const shownParts = new Map(partsOf(document).map((part) => [part.id, part.innerHTML]));
 const airflow = window.frameElement && window.parent;
@@ -47,7 +49,7 @@ async function retry(button) {
   button.disabled = true;
   try {
     const { shards } = await (await ask("/retry", { method: "POST", headers: { "X-Anlam-Retry": "1" } })).json();
-    say(shards.length ? `Retrying ${shards.join("; ")}` : "No shard is failed any more.");
+    say(shards.length ? `Cleared ${counted(shards.length, "shard")}. Airflow's own grid shows it once you reload.` : "No shard is failed now.");
     await refresh();
   } catch (error) {
     say(error.message);
