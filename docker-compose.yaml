@@ -9,7 +9,7 @@ x-environment: &environment
 
   AWS_ENDPOINT_URL: http://s3:8333
   AWS_DEFAULT_REGION: us-east-1
-  AWS_ACCESS_KEY_ID: ${S3_ACCESS_KEY:?run deploy/up.sh}
+  AWS_ACCESS_KEY_ID: anlam-store
   AWS_SECRET_ACCESS_KEY: ${S3_SECRET_KEY:?run deploy/up.sh}
 
   AIRFLOW__CORE__EXECUTOR: CeleryExecutor
@@ -94,13 +94,13 @@ services:
   s3:
     image: chrislusf/seaweedfs:4.18
     restart: unless-stopped
-    # SeaweedFS's other ports ask for no credentials, so only the S3 port leaves the container.
+    # SeaweedFS's other ports ask for no credentials, so they stay on the container's loopback.
     command: >-
       server -dir=/data -ip=127.0.0.1 -ip.bind=127.0.0.1 -master.peers=none -master.telemetry=false
       -master.volumePreallocate=false -master.volumeSizeLimitMB=1024 -volume.max=1000 -volume.preStopSeconds=0
       -filer -s3 -s3.ip.bind=0.0.0.0 -s3.port=8333 -s3.port.iceberg=0
     environment:
-      AWS_ACCESS_KEY_ID: ${S3_ACCESS_KEY}
+      AWS_ACCESS_KEY_ID: anlam-store
       AWS_SECRET_ACCESS_KEY: ${S3_SECRET_KEY}
     ports: ["127.0.0.1:8333:8333"]
     volumes: [s3:/data]

@@ -52,9 +52,6 @@ def service_settings() -> Settings:
     return load_settings()
 
 
-_settings = service_settings
-
-
 def run_of(context: Context) -> Run:
     settings = service_settings()
     access = access_for(settings)

@@ -21,11 +21,12 @@ class Cluster:
         self.passwords = {"admin": services.secrets["ADMIN_PASSWORD"]}
         self.secrets = list(services.secrets.values())
         self.admin = self.client("admin")
+        given = services.environment("worker")
         self.s3_login = {
-            "aws_access_key_id": services.secrets["S3_ACCESS_KEY"],
-            "aws_secret_access_key": services.secrets["S3_SECRET_KEY"],
-            "endpoint_url": services.environment("worker")["AWS_ENDPOINT_URL"],
-            "region_name": "us-east-1",
+            "aws_access_key_id": given["AWS_ACCESS_KEY_ID"],
+            "aws_secret_access_key": given["AWS_SECRET_ACCESS_KEY"],
+            "endpoint_url": given["AWS_ENDPOINT_URL"],
+            "region_name": given["AWS_DEFAULT_REGION"],
         }
         self.s3 = boto3.Session().client("s3", **self.s3_login)
 
@@ -74,7 +75,8 @@ class Cluster:
         self.call("PATCH", f"dags/{dag}", {"is_paused": paused})
 
     def _is_parsed(self, dag):
-        assert self.services.sql("SELECT stacktrace FROM import_error") == []
+        errors = self.services.sql("SELECT stacktrace FROM import_error")
+        assert not errors, errors
         return self.services.sql("SELECT 1 FROM serialized_dag WHERE dag_id = %s", dag)
 
     def start_refresh(self):
@@ -131,6 +133,10 @@ class DagRun:
     def wait_to_end(self, expected="success"):
         self.cluster.wait_for(f"{self.id} to end", lambda: self.state in ENDED)
         assert self.state == expected, f"{self.tasks_in('failed')} failed"
+
+    def wait_for_rerun(self, task, index=-1, expected="success"):
+        self.cluster.wait_for(f"{task} to run again", lambda: self.tasks("try_number")[task, index] > 1)
+        self.wait_to_end(expected)
 
     def clear(self, task):
         body = {"dag_run_id": self.id, "task_ids": [task], "include_downstream": True, "only_failed": False}

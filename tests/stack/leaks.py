@@ -22,4 +22,4 @@ def assert_no_secret_was_written(cluster):
     found = [
         (place, secret) for place, data in written.items() for secret in cluster.secrets if secret.encode() in data
     ]
-    assert found == []
+    assert not found, f"secrets were written to {found}"

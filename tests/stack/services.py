@@ -4,6 +4,7 @@ import os
 import random
 import re
 import shutil
+import signal
 import socket
 import subprocess
 import sys
@@ -63,7 +64,9 @@ class Services:
         self._create_database()
         self.start("postgres", "redis", "s3")
         self.wait_healthy("postgres", "redis", "s3")
-        self.sql("CREATE DATABASE airflow", database="postgres")
+        with self._connect("postgres") as first:
+            first.execute("CREATE DATABASE airflow")
+        self.database = self._connect("airflow")
         self.run("init", self._command("init"))
         self.start(*AIRFLOW)
         self.wait_healthy("api-server")
@@ -75,11 +78,11 @@ class Services:
                 options = self._options(name) | (_not_root() if name == "postgres" else {})
                 self.processes[name] = psutil.Popen(self._command(name), stdout=log, stderr=log, **options)
 
-    def stop(self, name):
+    def stop(self, name, how=signal.SIGTERM):
         """As `docker stop` does."""
         process = self.processes.pop(name)
         family = process.children(recursive=True)
-        process.terminate()
+        process.send_signal(how)
         psutil.wait_procs([process], timeout=60)
         _kill([process, *family])
 
@@ -92,7 +95,7 @@ class Services:
     def down(self):
         self.kill(*(set(self.processes) - {"postgres"}))
         if self.processes:
-            self.stop("postgres")  # killed, it would leave its shared memory behind
+            self.stop("postgres", signal.SIGINT)  # killed, it would leave its shared memory behind
 
     def run(self, name, command):
         """As `docker compose run` does."""
@@ -118,11 +121,13 @@ class Services:
             time.sleep(0.5)
         return result
 
-    def sql(self, query, *parameters, database="airflow"):
+    def sql(self, query, *parameters):
+        cursor = self.database.execute(query, parameters or None)
+        return cursor.fetchall() if cursor.description else []
+
+    def _connect(self, database):
         login = {"user": "airflow", "password": self.secrets["POSTGRES_PASSWORD"], "dbname": database}
-        with psycopg.connect(host="127.0.0.1", port=self.ports["5432"], autocommit=True, **login) as connection:
-            cursor = connection.execute(query, parameters or None)
-            return cursor.fetchall() if cursor.description else []
+        return psycopg.connect(host="127.0.0.1", port=self.ports["5432"], autocommit=True, **login)
 
     def log_of(self, name):
         return self.folder / "logs" / f"{name}.log"

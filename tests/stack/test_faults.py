@@ -4,6 +4,7 @@ import io
 import json
 import subprocess
 import sys
+import threading
 from datetime import UTC, datetime
 
 import polars as pl
@@ -66,14 +67,15 @@ def stormy(services, cluster, google, project):
         """At the worst moment: Vertex has made the pilot's job, and nobody has heard its id."""
         create_job()
         services.kill("worker")
+        killed.set()
 
     def jobs_are_polled():
         before = [job.polls for job in held]
         run.wait_until("each job was polled", lambda: all(job.polls > n for job, n in zip(held, before, strict=True)))
 
-    google.fate = fate
+    google.fate, killed = fate, threading.Event()
     run = cluster.start_refresh()
-    run.wait_until("the worker was killed", lambda: "worker" not in services.processes)
+    run.wait_until("the worker was killed", killed.is_set)
     run.age("last_heartbeat_at", [PILOT], hours=1)
     services.start("worker")
 
@@ -107,7 +109,7 @@ def replanned(stormy, cluster, google):
     cluster.inputs.write("terms.txt", "\n".join([*TERMS[::2], *NEW_TERMS]).encode())
     started = datetime.now(UTC)
     stormy.clear("inputs")
-    stormy.wait_to_end()
+    stormy.wait_for_rerun("inputs")
     return started
 
 

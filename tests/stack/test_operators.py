@@ -33,7 +33,7 @@ def operator(cluster):
 @pytest.fixture(scope="module")
 def project(cluster, google):
     labeller = google.settings(shard_size=20, pilot_size=0, extract=False, poll_seconds=0.5, budget_usd=0.0)
-    return cluster.new_project(labeller=labeller)
+    return cluster.new_project(labeller=labeller | {"price": {"input": 20.0, "output": 20.0}})
 
 
 @pytest.fixture(scope="module")
@@ -60,8 +60,9 @@ def test_a_late_run_raises_an_alert(held, services, alerts):
 
 @pytest.fixture(scope="module")
 def failed(held, cluster, google, operator):
-    """The first two jobs fail halfway, so they have cost something."""
-    google.fate = lambda job: Fate("FAILED", code=8, finished=0.5) if len(google.jobs) < 2 else Fate()
+    """The first two jobs fail, and their rows are billed but of no use."""
+    doomed = Fate("FAILED", code=8, spoil=lambda number, items: "invalid_json")
+    google.fate = lambda job: doomed if len(google.jobs) < 2 else Fate()
     with browser.logged_in(cluster, operator) as page:
         browser.approve(page, held, PLAN_GATE)
     held.wait_to_end("failed")
@@ -93,7 +94,9 @@ def test_a_failed_shard_says_what_failed_what_it_cost_and_what_to_do(failed, bro
     cause, advice, *_ = cluster.wait_for("the log to reach the store", errors)
     assert cause.startswith(f"Shard {name} failed: job")
     assert "code 8" in cause
-    assert advice.startswith("It has cost $")
+    (job,) = Ledger(cluster.store).jobs_of(failed.id, name)
+    assert job.receipt.usd > 0.01
+    assert advice.startswith(f"It has cost ${job.receipt.usd:.2f}.")
     assert "clear this shard" in advice
 
 
@@ -114,9 +117,10 @@ def repaired(failed, broken_shards, cluster, operator):
     first, second = broken_shards
     with browser.logged_in(cluster, operator) as page:
         browser.clear_with_airflows_button(page, failed, SHARD, first)
-        assert failed.tasks()[SHARD, second] == "failed"
+        failed.wait_for_rerun(SHARD, first, "failed")
+        assert failed.tasks_in("failed") == [(SHARD, second)]
         browser.retry_from_the_tab(page, failed)
-    failed.wait_to_end()
+    failed.wait_for_rerun(SHARD, second)
     return failed
 
 
@@ -173,7 +177,7 @@ def test_training_outwaits_the_absent_gpu_worker_and_runs_there_alone(training, 
     assert not _tasks_run_by("worker", services) & on_gpu
     spans = sorted((training.tasks("start_date")[task], training.tasks("end_date")[task]) for task in ran)
     assert all(end <= start for (_, end), (start, _) in pairwise(spans))
-    assert set(training.tasks("try_number").values()) <= {0, 1}
+    assert max(training.tasks("try_number").values()) == 1
 
 
 def _tasks_run_by(worker, services):
