@@ -15,7 +15,7 @@ from anlam.training.hardware import best_device, has_bf16
 from anlam.training.pairs import ANTONYM, SYNONYM
 
 BATCH = 128
-UNTIMED_STEPS = 2
+UNTIMED_STEPS = 30 if torch.cuda.is_available() else 2  # a GPU prepares kernels for each new length
 
 
 class Clock(TrainerCallback):
@@ -31,7 +31,7 @@ class Clock(TrainerCallback):
 def train_classifier(base, pairs, steps=-1):
     """Returns the model, and the pairs that it was trained on each second."""
     model = st.CrossEncoder(base, num_labels=3, max_length=64, model_kwargs={"dtype": torch.float32})
-    first, second = zip(*pairs.keys(), strict=True)
+    first, second = zip(*pairs.spelt(), strict=True)
     data = Dataset.from_dict({"first": first, "second": second, "label": pairs.labels.tolist()})
     balanced = torch.tensor(len(pairs) / 3 / np.bincount(pairs.labels), dtype=torch.float32, device=model.device)
     loss = CrossEntropyLoss(model, weight=balanced)

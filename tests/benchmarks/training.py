@@ -74,7 +74,7 @@ def peak_gb():
 
 
 def throughput(base, data, steps, scratch):
-    """The stock trainer's first two steps are left out of its time; all of ours count."""
+    """The stock trainer's first steps are left out of its time; all of ours count."""
     plain = replace(FULL["classifier"], contrast=False)
     variants = {
         "embedder": {"default, at batch 128": replace(FULL["embedder"], batch_size=stock.BATCH, whiten=False)},
@@ -93,7 +93,7 @@ def throughput(base, data, steps, scratch):
 
 
 def classifying(folder, pairs):
-    keys = pairs.where(np.random.default_rng(0).permutation(len(pairs))[: 20_000 if ON_GPU else 2_000]).keys()
+    keys = pairs.where(np.random.default_rng(0).permutation(len(pairs))[: 16_000 if ON_GPU else 2_000]).spelt()
     plain, ours = CrossEncoder(str(folder)), Classifier(folder)
     calls = {
         "stock predict": lambda some: plain.predict(some, apply_softmax=True),
@@ -121,15 +121,15 @@ def classifier_row(name, test, chances, strangers=None):
 
 def classifier_scores(folder, test):
     classifier, drawn = Classifier(folder), test.with_strangers(len(test), np.random.default_rng(0))
-    strangers = classifier.probabilities(drawn.where(drawn.labels == NONE).keys())
-    yield classifier_row("anlam", test, classifier.probabilities(test.keys()), strangers)
-    yield classifier_row("anlam, --related", test, classifier.probabilities(test.keys(), related=True))
+    strangers = classifier.probabilities(drawn.where(drawn.labels == NONE).spelt())
+    yield classifier_row("anlam", test, classifier.probabilities(test.spelt()), strangers)
+    yield classifier_row("anlam, --related", test, classifier.probabilities(test.spelt(), related=True))
 
 
 def embedder_row(name, test, vectors):
     ranks = np.array(list(synonym_ranks(test, vectors).values()))
     synonyms, antonyms = (vectors[test.of(label)].prod(1).sum(1) for label in (SYNONYM, ANTONYM))
-    closer = float((synonyms[:, None] > antonyms).mean())
+    closer = float((synonyms[:, None] > antonyms).mean()) if len(antonyms) else "-"
     return name, len(ranks), float((ranks == 1).mean()), float((ranks <= 10).mean()), closer
 
 
@@ -146,7 +146,7 @@ def print_scores(base, data, tests, models, against_stock):
     test = tests["classifier"]
     rows = list(classifier_scores(models / "classifier", test))
     if against_stock:
-        chances = stock.train_classifier(base, data["classifier"])[0].predict(test.keys(), apply_softmax=True)
+        chances = stock.train_classifier(base, data["classifier"])[0].predict(test.spelt(), apply_softmax=True)
         rows.append(classifier_row("stock trainer", test, chances))
     header = [
         "Classifier",
@@ -185,7 +185,7 @@ def ablation(base, pairs, test, folder):
 
 def print_speeds(base, data, models, scratch):
     where = torch.cuda.get_device_name() if ON_GPU else f"{torch.get_num_threads()} threads"
-    rows = throughput(base, data, (100, 800) if ON_GPU else (12, 20), scratch)
+    rows = throughput(base, data, (70, 500) if ON_GPU else (12, 20), scratch)
     print_table(f"Training, on {where}", ["Model", "Trainer", "Pairs/s", "Ratio", "Peak GB"], rows)
     header = ["Classifying", "Pairs/s", "Ratio", "Other labels", "Largest gap in confidence"]
     print_table(f"Classifying, on {where}", header, classifying(models / "classifier", data["classifier"]))

@@ -107,7 +107,7 @@ def test_a_stopped_task_resumes_from_the_stores_checkpoint(run, trained):
     reconfigure(trained, "embedder", epochs=0.5)
     models = trained.folder / "store" / "work" / "model"
     models.rename(models.with_name("aside"))
-    models.touch()  # the finished model cannot be stored
+    models.symlink_to("nowhere")  # the finished model cannot be stored
     with pytest.raises(AnlamError):
         train(run, trained)
     models.unlink()

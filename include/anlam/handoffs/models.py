@@ -14,6 +14,7 @@ from anlam.storage.models import Scores
 from anlam.storage.output import Output
 
 LABELLED = pl.Schema(dict.fromkeys((*PAIR, "relation", "domain"), pl.String))
+SIDED = pl.Schema(dict.fromkeys((*LABELLED, "side"), pl.String))
 SEEN_SIDES = ("training", "validation")
 SIDES = (*SEEN_SIDES, "unseen", "unused")
 MODEL_FILES = ("config.json", "modules.json", "model.safetensors", "tokenizer.json", "training.json")
@@ -80,7 +81,7 @@ def _expect_evaluation(evaluation: Output, settings: Settings) -> Iterator[Check
 
 SPLIT = Handoff(
     "split",
-    {"pairs": pl.Schema({**LABELLED, "side": pl.String}), "wordnet": LABELLED, "terms": pl.Schema({"key": pl.String})},
+    {"pairs": SIDED, "wordnet": LABELLED, "terms": pl.Schema({"key": pl.String})},
     _expect_split,
 )
 """`terms` has the wordnet's held-out terms: those among which the embedder must find a synonym."""

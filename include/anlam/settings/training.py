@@ -17,16 +17,16 @@ class Model(Section):
     """What is left out comes from the preset, and the models from the language."""
 
     models: list[Annotated[str, Field(min_length=1), AfterValidator(_folder_or_name)]] = []
-    epochs: float | None = Field(None, gt=0, le=1000)
-    batch_size: int | None = Field(None, ge=2)
-    learning_rate: float | None = Field(None, gt=0, lt=1)
+    epochs: float | None = Field(default=None, gt=0, le=1000)
+    batch_size: int | None = Field(default=None, ge=2)
+    learning_rate: float | None = Field(default=None, gt=0, lt=1)
 
 
 class Training(Section):
     preset: Literal["quick", "full", "paper"] = "quick"
     allow_cpu: bool = False
     """Every preset but the quick one is meant for a GPU."""
-    trial_pairs: int = Field(100_000, gt=0)
-    checkpoint_minutes: float = Field(10, ge=0)
+    trial_pairs: int = Field(default=100_000, gt=0)
+    checkpoint_minutes: float = Field(default=10, ge=0)
     embedder: Model = Model()
     classifier: Model = Model()

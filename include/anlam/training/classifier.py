@@ -25,7 +25,7 @@ class Classifier:
         if not Path(folder, "chat_template.jinja").is_file():
             raise AnlamError(f"{folder} holds no classifier: `anlam train classifier` makes one")
         try:
-            self.model = CrossEncoder(str(folder), device=str(best_device())).eval()
+            self.model = CrossEncoder(str(folder), device=str(best_device()), local_files_only=True).eval()
             self.language = self.model.config.language
         except Exception as error:  # each of the libraries beneath has its own for a damaged file
             raise AnlamError(f"cannot load the classifier in {folder}: {str(error).splitlines()[0]}") from error

@@ -32,7 +32,7 @@ def train_classifier(job: Job, folder: Path) -> dict[str, Any]:
     student = Student(job, len(job.pairs))
     taught, unseen = job.pairs.hold_out(CALIBRATION_PAIRS, CALIBRATION_COST, random)
     count = student.steps * student.preset.batch_size
-    examples = labelled_examples(taught, count, student.preset, job.profile.negate, random)
+    examples = labelled_examples(taught, count, student.preset, job.negate, random)
     model = _cross_encoder(student)
     effort = fit(model, _lesson(student, model[-1].linear, taught, examples), student.preset, job.checkpoints)
     _calibrate(model, unseen.with_strangers(len(unseen), random), np.unique(examples.labels))
@@ -46,7 +46,7 @@ def _cross_encoder(student: Student) -> CrossEncoder:
     transformer.config.id2label = dict(enumerate(LABELS))
     transformer.config.label2id = {label: number for number, label in enumerate(LABELS)}
     head = Dense(student.width, len(LABELS), activation_function=None, module_output_name="scores")
-    return CrossEncoder(modules=[transformer, student.pooling, head], device=str(student.device))
+    return CrossEncoder(modules=[transformer, student.pooling, head], device=str(student.device), local_files_only=True)
 
 
 def _lesson(student: Student, head: torch.nn.Linear, taught: Pairs, examples: Pairs) -> Lesson:
@@ -73,7 +73,7 @@ def _calibrate(model: CrossEncoder, unseen: Pairs, taught: np.ndarray) -> None:
     never = torch.where(torch.from_numpy(np.isin(range(len(LABELS)), taught)), 0, NEVER)
     is_common = np.bincount(unseen.labels, minlength=len(LABELS)) >= LEAST_TO_CALIBRATE
     unseen = unseen.where(np.isin(unseen.labels, taught) & is_common[unseen.labels])
-    logits = pair_logits(model, pair_texts(model, unseen.keys()))
+    logits = pair_logits(model, pair_texts(model, unseen.spelt()))
     scale, shift = fit_calibration(logits, torch.from_numpy(unseen.labels).long())
     head = model[-1].linear
     with torch.no_grad():

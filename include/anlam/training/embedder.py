@@ -21,7 +21,7 @@ def prompt_for(base: str) -> str:
 
 class Embedder:
     def __init__(self, folder: Path | str) -> None:
-        self.model = SentenceTransformer(str(folder), device=str(best_device())).eval()
+        self.model = SentenceTransformer(str(folder), device=str(best_device()), local_files_only=True).eval()
 
     @torch.no_grad()
     def embed(self, terms: Sequence[str]) -> np.ndarray:

@@ -32,6 +32,7 @@ def train_embedder(job: Job, folder: Path) -> dict[str, Any]:
         prompts={"query": prompt, "document": prompt},
         default_prompt_name="query" if prompt else None,
         device=str(student.device),
+        local_files_only=True,  # or it asks the hub about the base model, by the name of a private folder too
     )
     return student.save(model, folder, effort)
 

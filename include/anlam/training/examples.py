@@ -43,7 +43,7 @@ def labelled_examples(
     labels = random.choice(len(pools), count, p=shares / shares.sum())
     ends = np.zeros((count, 2), np.int32)
     for label in np.unique(labels):
-        drawn = draw(pools[label], np.count_nonzero(labels == label), random)
+        drawn = draw(pools[label], (labels == label).sum(), random)
         drawn = _mix(drawn, _implied(pairs, label, len(drawn), random), preset.implied[label], random)
         if label == SYNONYM:
             drawn = _mix(drawn, drawn[:, [0, 0]], SAME_TERM, random)
@@ -56,7 +56,7 @@ def labelled_examples(
 def _mix(ends: np.ndarray, others: np.ndarray, share: float, random: Generator) -> np.ndarray:
     if len(others):
         places = random.random(len(ends)) < share
-        ends[places] = draw(others, np.count_nonzero(places), random)
+        ends[places] = draw(others, int(places.sum()), random)
     return ends
 
 

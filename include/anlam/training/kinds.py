@@ -20,7 +20,7 @@ def _top_1(folder: Path, exam: Pairs) -> float:
 
 
 def _macro_f1(folder: Path, exam: Pairs) -> float:
-    return Confusion.of(exam.labels, Classifier(folder).probabilities(exam.keys()).argmax(1)).macro_f1
+    return Confusion.of(exam.labels, Classifier(folder).probabilities(exam.spelt()).argmax(1)).macro_f1
 
 
 TRAINERS: dict[Kind, Callable[[Job, Path], dict[str, Any]]] = {

@@ -5,6 +5,7 @@ import math
 import time
 from collections.abc import Callable
 from pathlib import Path
+from pickle import UnpicklingError
 from tempfile import TemporaryDirectory
 from typing import NamedTuple, Protocol
 
@@ -79,7 +80,12 @@ class Learner:
 
     @torch.no_grad()
     def restore(self, file: Path) -> int:
-        saved = torch.load(file, map_location="cpu", weights_only=True)
+        """Returns the steps that are done."""
+        try:
+            saved = torch.load(file, map_location="cpu", weights_only=True)
+        except (EOFError, OSError, RuntimeError, UnpicklingError):
+            log.warning("The checkpoint is damaged: training starts again")
+            return 0
         for weight, value in zip(self.weights, saved["weights"], strict=True):
             weight.copy_(value)
         self.optimizer.load_state_dict(self.optimizer.state_dict() | {"state": saved["moments"]})

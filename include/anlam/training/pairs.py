@@ -40,7 +40,7 @@ class Pairs:
     def of(self, label: int) -> np.ndarray:
         return self.ends[self.labels == label]
 
-    def keys(self) -> list[tuple[str, str]]:
+    def spelt(self) -> list[tuple[str, str]]:
         return [(self.terms[first], self.terms[second]) for first, second in self.ends.tolist()]
 
     @cached_property
@@ -82,7 +82,7 @@ class Pairs:
         rate = max_loss / 2
         while True:
             chosen = np.concatenate([rows[: min(each, int(len(rows) * rate))] for rows in by_label])
-            lost = np.isin(self.ends, self.ends[chosen]).any(axis=1)
+            lost = np.logical_or(*np.isin(self.ends, self.ends[chosen]).T)
             if all(lost[rows].sum() <= max_loss * len(rows) for rows in by_label):
                 return self.where(~lost), self.where(chosen)
             rate *= 0.8

@@ -95,8 +95,8 @@ _PAPER = Preset(
 
 PRESETS: dict[str, dict[Kind, Preset]] = {
     "quick": {
-        "embedder": replace(_EMBEDDER, max_pairs=16_000, batch_size=128, learning_rate=2e-4, splitting=0.05),
-        "classifier": replace(_CLASSIFIER, max_pairs=20_000, noise=0, splitting=0, contrast=False),
+        "embedder": replace(_EMBEDDER, max_pairs=16_000, batch_size=128, learning_rate=2e-4),
+        "classifier": replace(_CLASSIFIER, max_pairs=10_000, batch_size=64, learning_rate=2e-4),
     },
     "full": {"embedder": _EMBEDDER, "classifier": _CLASSIFIER},
     "paper": {"embedder": replace(_PAPER, epochs=8, antonym_negatives=1), "classifier": _PAPER},

@@ -2,6 +2,7 @@
 
 import json
 import random
+from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
@@ -32,6 +33,12 @@ class Job:
     preset: Preset
     profile: Profile
     checkpoints: Checkpoints | None = None
+    is_held_out: Callable[[str], bool] = lambda key: False
+    """Terms that the model will be scored on, and that no rule may therefore make up."""
+
+    def negate(self, key: str) -> str | None:
+        opposite = self.profile.negate(key)
+        return None if opposite and self.is_held_out(opposite) else opposite
 
 
 class Student:

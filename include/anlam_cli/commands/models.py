@@ -39,15 +39,19 @@ def train(arguments: Namespace) -> None:
     from anlam.settings import load_settings
     from anlam.training.pairs import number_records
 
-    language = load_language(load_settings(arguments.config).language)
-    given = {name: getattr(arguments, name) for name in ("epochs", "batch_size", "learning_rate")}
-    preset, profile = PRESETS[arguments.preset][arguments.kind].changed(**given), load_profile(language.code)
+    settings = load_settings(arguments.config)
+    language, profile = load_language(settings.language), load_profile(settings.language)
+    section = getattr(settings.training, arguments.kind)
+    configured = section.model_dump(exclude={"models"})
+    given = {name: getattr(arguments, name) for name in configured}
+    preset = PRESETS[arguments.preset][arguments.kind].changed(**configured).changed(**given)
+    base = arguments.model or next(iter(section.models), profile.small)
     pairs = number_records(read_records(arguments.pairs, required=("term1", "term2", "relation")), language.key)
     with _model_folder(arguments.out) as folder:
         from anlam.training.kinds import TRAINERS
         from anlam.training.student import Job
 
-        record = TRAINERS[arguments.kind](Job(arguments.model or profile.small, pairs, preset, profile), folder)
+        record = TRAINERS[arguments.kind](Job(base, pairs, preset, profile), folder)
     log.info("Trained on %s pairs in %.0f s: %s", f"{len(pairs):,}", record["seconds"], arguments.out)
 
 

@@ -9,7 +9,7 @@ from anlam.training.examples import labelled_examples
 from anlam.training.pairs import ANTONYM, LABELS, NONE, number_pairs, number_records
 from anlam.training.presets import KINDS, PRESETS, load_profile
 from anlam.training.scoring import Confusion, calibration_error, synonym_ranks
-from anlam.training.student import Contrast
+from anlam.training.student import Contrast, Job
 
 PAIRS = number_pairs(
     [
@@ -32,7 +32,7 @@ def test_repeats_self_pairs_and_contradictions_are_not_learnt():
     rows = [("a", "B", "Synonym "), ("b", "a", "synonym"), ("c", "C", "synonym"), ("e", "f", "co_hyponym")]
     rows += [("c", "d", "synonym"), ("d", "c", "antonym"), ("c", "d", "synonym")]
     pairs = number_records([dict(zip(["term1", "term2", "relation"], row, strict=True)) for row in rows], str.lower)
-    assert (pairs.keys(), pairs.labels.tolist()) == ([("a", "b"), ("e", "f")], [0, 2])
+    assert (pairs.spelt(), pairs.labels.tolist()) == ([("a", "b"), ("e", "f")], [0, 2])
 
 
 def test_an_unknown_relation_is_named():
@@ -51,18 +51,23 @@ def test_held_out_terms_are_unseen_and_cost_no_more_than_allowed(seed):
 @pytest.mark.parametrize("seed", range(5))
 def test_no_example_goes_against_a_given_label(seed):
     pairs, preset = random_pairs(seed, terms=40), PRESETS["full"]["classifier"]
-    given = dict(zip(map(frozenset, pairs.keys()), pairs.labels, strict=True))
+    given = dict(zip(map(frozenset, pairs.spelt()), pairs.labels, strict=True))
     examples = labelled_examples(pairs, 2000, preset, lambda key: key[::-1], np.random.default_rng(seed))
     assert set(examples.labels) == {0, 1, 2, NONE}
-    for pair, label in zip(map(frozenset, examples.keys()), examples.labels, strict=True):
+    for pair, label in zip(map(frozenset, examples.spelt()), examples.labels, strict=True):
         assert given.get(pair, label if len(pair) == 2 else 0) == label
 
 
 def test_antonyms_follow_from_synonyms_and_from_negation():
     preset, negate = PRESETS["full"]["classifier"], load_profile("tr").negate
     examples = labelled_examples(PAIRS, 2000, preset, negate, np.random.default_rng(0))
-    antonyms = {tuple(sorted(pair)) for pair in examples.where(examples.labels == ANTONYM).keys()}  # noqa: SIM118
+    antonyms = {tuple(sorted(pair)) for pair in examples.where(examples.labels == ANTONYM).spelt()}
     assert antonyms == {("batıl", "geçerli"), ("batıl", "muteber"), ("geçerli", "geçersiz"), ("geçersiz", "muteber")}
+
+
+def test_no_rule_makes_up_a_held_out_term():
+    job = Job("", PAIRS, PRESETS["full"]["classifier"], load_profile("tr"), is_held_out="geçersiz".__eq__)
+    assert [job.negate(key) for key in ("geçerli", "yetkili", "kanun")] == [None, "yetkisiz", None]
 
 
 def test_an_antonym_is_a_negative_and_a_known_synonym_never_is():

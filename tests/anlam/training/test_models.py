@@ -47,7 +47,7 @@ def test_a_model_learns_what_holds_for_unseen_terms(models, kind):
 
 def test_plain_sentence_transformers_gives_the_same_answers_in_either_order(models):
     plain, ours = CrossEncoder(str(models / "classifier")), Classifier(models / "classifier")
-    pairs = TYPED + UNSEEN.keys()[:50]
+    pairs = TYPED + UNSEEN.spelt()[:50]
     swapped = [pair[::-1] for pair in pairs]
     chances, answers = plain.predict(pairs, apply_softmax=True), ours.classify(pairs)
     np.testing.assert_allclose(plain.predict(swapped, apply_softmax=True), chances, atol=1e-6)
@@ -66,7 +66,7 @@ def test_strangers_are_unrelated_unless_that_is_ruled_out(models):
     classifier, strangers = Classifier(models / "classifier"), list(zip(UNSEEN.terms, UNSEEN.terms[101:], strict=False))
     refused = [
         np.mean([answer[0] == "unrelated" for answer in classifier.classify(pairs)])
-        for pairs in (strangers, UNSEEN.keys())
+        for pairs in (strangers, UNSEEN.spelt())
     ]
     assert refused[0] > 2 * refused[1]
     assert "unrelated" not in {relation for relation, _ in classifier.classify(strangers, related=True)}
@@ -123,8 +123,15 @@ def test_resumed_training_ends_with_the_same_weights(base, tmp_path, kind, prese
         train(kind, base, tmp_path / "resumed", checkpoints=checkpoints, **options)
     assert train(kind, base, tmp_path / "resumed", checkpoints=checkpoints, **options)["resumed_at"] == 5
     whole, resumed = (load_file(tmp_path / name / "model.safetensors") for name in ("whole", "resumed"))
-    for name, weight in whole.items():
-        np.testing.assert_allclose(resumed[name], weight, atol=1e-3 if torch.cuda.is_available() else 0)
+    drift = sum(np.abs(resumed[name] - whole[name]).sum() for name in whole)
+    start = load_file(f"{base}/model.safetensors")
+    learnt = sum(np.abs(start[name] - whole[name]).sum() for name in whole)
+    assert drift <= (0.05 * learnt if torch.cuda.is_available() else 0) < learnt  # a GPU's sums come in no fixed order
+
+
+def test_a_damaged_checkpoint_costs_only_time(base, tmp_path):
+    (tmp_path / "checkpoint").write_bytes(b"PK\x03\x04 and no more")
+    assert train("embedder", base, tmp_path, checkpoints=Dying(tmp_path / "checkpoint"), epochs=0.2)["resumed_at"] == 0
 
 
 def test_one_pair_is_enough_and_a_relation_never_taught_is_never_given(base, tmp_path):

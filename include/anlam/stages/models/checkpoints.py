@@ -4,7 +4,7 @@ from pathlib import Path
 from anlam.storage.store import Store
 
 
-@dataclass(frozen=True)
+@dataclass
 class StoredCheckpoints:
     """One object, replaced whole each time, in a folder named for all that decides the training."""
 

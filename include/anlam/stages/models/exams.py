@@ -28,7 +28,7 @@ def examine_classifier(classifier: Classifier, name: ExamName, rows: pl.DataFram
         "Calibration error": calibration_error(labels, chances),
     }
     drawn = numbered(rows).with_strangers(min(len(rows), 1000), np.random.default_rng(0))
-    if strangers := drawn.where(drawn.labels == NONE).keys():
+    if strangers := drawn.where(drawn.labels == NONE).spelt():
         measures["Random pairs called unrelated"] = (classifier.probabilities(strangers).argmax(1) == NONE).mean()
     return Exam(
         name=name,

@@ -12,7 +12,7 @@ import numpy as np
 
 from anlam.errors import AnlamError
 from anlam.handoffs.declaration import Handoff, Recipe
-from anlam.handoffs.models import MODEL, TRIAL
+from anlam.handoffs.models import MODEL, TRIAL, is_held_out
 from anlam.run import Run
 from anlam.stages.models.checkpoints import StoredCheckpoints
 from anlam.storage.digests import file_digest
@@ -101,6 +101,6 @@ def _trained(run: Run, recipe: Recipe, pairs: "Pairs", preset: Preset) -> Iterat
     log.info("Training the %s from %s, on %s pairs", kind, base, f"{len(pairs):,}")
     checkpoints = StoredCheckpoints(run.store, f"checkpoints/{recipe.digest[:20]}", training.checkpoint_minutes * 60)
     with TemporaryDirectory() as scratch:
-        job = Job(base, pairs, preset, load_profile(run.settings.language), checkpoints)
+        job = Job(base, pairs, preset, load_profile(run.settings.language), checkpoints, is_held_out)
         yield Path(scratch), TRAINERS[kind](job, Path(scratch))
     checkpoints.discard()
