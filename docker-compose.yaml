@@ -151,7 +151,9 @@ services:
 
   worker:
     <<: *worker
-    command: airflow celery worker --queues default --concurrency ${WORKER_CONCURRENCY:-4} --pid /run/anlam/worker.pid
+    command: >-
+      airflow celery worker --queues ${WORKER_QUEUES:-default} --concurrency ${WORKER_CONCURRENCY:-4}
+      --pid /run/anlam/worker.pid
     volumes: [*settings, worker-cache:/var/cache/anlam]
 
   gpu-worker:

@@ -20,6 +20,7 @@ The run's **anlam** tab shows every shard, gate and dollar.
 | What you see | What to do |
 |---|---|
 | A shard's `answer` failed | Its log opens with the cause and the cost. Mend the cause, then clear it with its downstream, or press **Retry failed shards** in the tab. It finds its job again, and asks only what has no answer |
+| Shards stay `scheduled` | The pool `anlam_shards` is full, or was never made: see **Admin → Pools** |
 | The budget is used up | Raise `labeller.budget_usd`, and clear the shard |
 | A gate failed | Its log names the expectation and shows rows. For a damaged file, clear the stage before the gate. For a wrong input file, mend it and clear `inputs`. For a threshold that is too strict, change it under `[gates]` and clear the gate |
 | A gate failed on agreement with the wordnet | The model or prompt is bad. Change `labeller.model` and clear `labelling.plan`: only the bad answers are asked again |
@@ -28,6 +29,10 @@ The run's **anlam** tab shows every shard, gate and dollar.
 
 Clear tasks with **Downstream** on. Marking a gate as a success lets nothing through: later stages read its verdict
 from the store. Only clearing `inputs` makes a run see changed input files.
+
+## Alerts
+
+Add an HTTP or SMTP connection named `anlam_alerts`, to hear of a run that failed, is late or waits for approval.
 
 ## Backfill
 

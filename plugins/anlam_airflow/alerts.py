@@ -12,7 +12,9 @@ from datetime import timedelta
 from typing import Any
 from urllib.parse import quote
 
-from airflow.sdk import AsyncCallback, BaseNotifier, Connection, Context, DeadlineAlert, DeadlineReference, conf
+from airflow.sdk import BaseNotifier, Connection, Context, conf
+from airflow.sdk.definitions.callback import AsyncCallback
+from airflow.sdk.definitions.deadline import DeadlineAlert, DeadlineReference
 from airflow.sdk.exceptions import AirflowNotFoundException
 
 from anlam.errors import AnlamError
@@ -30,7 +32,7 @@ def failure_alert(context: Context) -> None:
     """A DAG's `on_failure_callback`: one message for the run, however many of its tasks failed."""
     if is_embedded():
         return
-    dag_id, run_id = context["dag"].dag_id, context["run_id"]  # type: ignore[typeddict-item]
+    dag_id, run_id = context["dag"].dag_id, context["run_id"]
     states = context["ti"].get_task_states(dag_id, run_ids=[run_id])[run_id] if "ti" in context else {}
     failed = sorted(name for name, state in states.items() if state == "failed")
     send(dag_id, run_id, "failed", describe_failures(failed, _steps(dag_id, run_id)))

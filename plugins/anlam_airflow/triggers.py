@@ -33,7 +33,7 @@ class BatchJobTrigger(BaseTrigger):
     async def run(self) -> AsyncIterator[TriggerEvent]:
         while (left := (datetime.fromisoformat(self.until) - datetime.now(UTC)).total_seconds()) > 0:
             await asyncio.sleep(min(left, self.poll_seconds))
-            if self.job and await asyncio.to_thread(self._needs_worker, self.job):
+            if await asyncio.to_thread(self._needs_worker):
                 break
         yield TriggerEvent({"job": self.job})
 
@@ -43,9 +43,9 @@ class BatchJobTrigger(BaseTrigger):
 
         return Jobs(self.endpoint, google_key(self.connection_id))
 
-    def _needs_worker(self, job: str) -> bool:
+    def _needs_worker(self) -> bool:
         try:
-            return self._jobs.status(job).ended
+            return self.job is not None and self._jobs.status(self.job).ended
         except (AnlamError, OSError) as error:
             self.log.warning("%s", error)
             return isinstance(error, AnlamError)  # the worker meets the same refusal, and reports it for the shard

@@ -49,7 +49,7 @@ def test_a_gpu_host_runs_the_same_worker_alone(specs):
     assert remote["command"] == [*specs["gpu-worker"]["command"], "--skip-serve-logs"]
     assert "depends_on" not in remote
     assert remote["deploy"]["resources"]["reservations"]["devices"][0]["capabilities"] == ["gpu"]
-    named = set(re.findall(r"[/@]([a-z0-9-]+):\d{4}", json.dumps(remote["environment"]))) - {"localhost"}
+    named = set(re.findall(r"[/@]([a-z0-9-]+):\d{4}\b", json.dumps(remote["environment"]))) - {"localhost"}
     assert named == {entry.partition("=")[0] for entry in remote["extra_hosts"]}
 
 

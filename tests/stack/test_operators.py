@@ -19,7 +19,8 @@ PLAN_GATE, SHARD = "labelling.plan_gate", "labelling.shard.answer"
 
 @pytest.fixture(scope="module")
 def alerts(cluster):
-    with Webhook(cluster.new_secret()) as hook:
+    """It answers with an error that quotes its secret, which must neither stop a task nor reach a log."""
+    with Webhook(cluster.new_secret(), status=500) as hook:
         cluster.add_connection("anlam_alerts", "http", host="127.0.0.1", port=hook.server_port, password=hook.path)
         yield hook
         cluster.call("DELETE", "connections/anlam_alerts")
