@@ -7,10 +7,17 @@ from typing import Any, cast
 from anlam.storage.store import Document, Store
 
 
-@lru_cache(maxsize=8192)
 def remembered(store: Store, key: str, model: type[Document], stamp: Hashable) -> Document | None:
     """The stamp must change whenever the document may have."""
-    return store.load(key, model)
+    slot = _slot(store.address(key), stamp)
+    if not slot:
+        slot.append(store.load(key, model))
+    return slot[0]
+
+
+@lru_cache(maxsize=8192)
+def _slot(address: str, stamp: Hashable) -> list[Any]:
+    return []
 
 
 class _Listing:

@@ -63,7 +63,7 @@ def view_release(release: Output) -> Release:
 
 def _release_in(store: Store, readings: Sequence[Reading]) -> Output | None:
     manifests = [(each.stage.ref, each.manifest) for each in readings if each.manifest]
-    refs = (ref for own, manifest in manifests for ref in (own, *manifest.input_refs.values()))
+    refs = (ref for own, manifest in manifests for ref in (own, manifest.input_refs.get("release", "")))
     ref = next((ref for ref in refs if ref.startswith("releases/")), None)
     release = find_output(store, ref) if ref else None
     return release if release and release.passed else None

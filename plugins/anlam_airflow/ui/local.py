@@ -1,5 +1,6 @@
 """Airflow's UI over the embedded runs' database. It has no scheduler and its one user is a viewer, so nothing runs."""
 
+import gc
 import json
 import logging
 import os
@@ -74,6 +75,7 @@ def _run_server(listener: socket.socket, announce: Callable[[str], None]) -> Non
 
     dag_reserialize(Namespace(bundle_name=None))  # so that the DAGs show before they have run
     config = uvicorn.Config(cached_app(apps="core"), log_config=None, access_log=False, timeout_graceful_shutdown=3)
+    gc.freeze()  # or else stopping would comb through all of Airflow's objects
     announce(_first_page())
     uvicorn.Server(config).run([listener])
 

@@ -36,7 +36,7 @@ dag_bag = create_dag_bag()
 
 
 def store_of(settings: Settings) -> Store:
-    """Kept for a while, with all that was read through it. Then a changed connection is seen."""
+    """Making an S3 client is slow, so one is kept for a while. After that, a changed connection is seen."""
     return _store(settings.store, settings.connections.aws, monotonic() // CLIENT_SECONDS)
 
 
@@ -55,13 +55,14 @@ def view_of(run: DagRun, settings: Settings, store: Store, session: Session) -> 
 def _scheduled_tasks(run: DagRun, session: Session) -> list[Task]:
     dag = get_dag_for_run(dag_bag, run, session)
     order = {task_id: place for place, task_id in enumerate(dag.task_dict)}
+    # Until it is expanded, a mapped task has one instance with no index, which stands for no shard.
+    mapped = {task.task_id for task in dag.tasks if task.get_needs_expansion()}
     columns = (TaskInstance.task_id, TaskInstance.map_index, TaskInstance.state, TaskInstance.start_date)
     rows = session.execute(select(*columns).filter_by(dag_id=run.dag_id, run_id=run.run_id))
     tasks = [
         Task(task=task, map_index=index, state=STATES.get(state, "pending"), started=started)
         for task, index, state, started in rows
-        # A mapped task has one instance with no index until it is expanded.
-        if task in order and state != "removed" and (index >= 0 or not dag.task_dict[task].get_needs_expansion())
+        if task in order and state != "removed" and (index >= 0 or state == "failed" or task not in mapped)
     ]
     return sorted(tasks, key=lambda task: (order[task.task], task.map_index))
 

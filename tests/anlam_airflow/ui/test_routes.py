@@ -36,7 +36,7 @@ class Tab:
         return html.fromstring(reply.text)
 
     def shards(self):
-        rows = self.page().xpath("//tbody[tr/th[1]='Labelling']/following-sibling::tbody")
+        rows = self.page().xpath("//tbody[@class][preceding-sibling::tbody[not(@class)][1]/tr/th[1]='Labelling']")
         return sorted(" ".join(row.text_content().split()) for row in rows)
 
     def retry(self, role="op", headers=FROM_THE_TAB):
