@@ -3,6 +3,7 @@
 import polars as pl
 
 from anlam.records import RELATIONS
+from anlam.storage.models import promoted_models
 from anlam.storage.output import Output
 from anlam.storage.statistics import Statistics
 
@@ -15,11 +16,15 @@ def summary(release: Output, is_current: bool) -> str:
     lines = [f"Release {name}: {statistics.pairs:,} pairs from {statistics.terms:,} terms"]
     for relation in RELATIONS:
         lines.append(f"  {statistics.relations.get(relation, 0):>9,} {relation:<11} {_examples(release, relation)}")
-    return "\n".join([*lines, f"Corpus: {release.store.address(release.ref)}/corpus.jsonl"])
+    models, folder = promoted_models(release.store), release.store.address(release.ref)
+    lines += [f"{kind.capitalize()}: {model.scores}" for kind, model in models.items()]
+    files = {"corpus": f"{folder}/corpus.jsonl", "report": f"{folder}/report.html"}
+    files |= {kind: model.address for kind, model in models.items()}
+    return "\n".join([*lines, "Files:", *(f"  {name:<11}{address}" for name, address in files.items())])
 
 
 def _examples(release: Output, relation: str) -> str:
     pairs = release.scan("corpus").filter(relation=relation)
-    order = (pl.col("domain") != "legal", pl.col("proposed"), pl.col("key1").hash())
+    order = (pl.col("domain") != "legal", pl.col("source") == "dict", pl.col("proposed"), pl.col("key1").hash())
     rows = pairs.sort(order).head(2).select("term1", "term2").collect().rows()
     return ";  ".join(f"{term1} {SIGNS[relation]} {term2}" for term1, term2 in rows)

@@ -98,10 +98,14 @@ def _own_progress_log() -> Iterator[None]:
 
 
 def run_dag(dag_id: str, parameters: dict[str, Any]) -> None:
+    from anlam_airflow.haste import haste
+
     dag = import_module(f"anlam_dags.{dag_id}").dag
     for task in dag.tasks:
         task.retries = 0  # a person is watching, and running again resumes
-    run = dag.test(run_conf=parameters)
+    with haste():
+        run = dag.test(run_conf=parameters)
     if run.state != "success":
         failed = sorted({instance.task_id for instance in run.get_task_instances(state=["failed"])})
-        raise AnlamError(f"{dag_id} stopped at {', '.join(failed)}. Finished work is kept: run again to resume")
+        log = Path(os.environ["AIRFLOW_HOME"], "embedded.log")
+        raise AnlamError(f"{dag_id} stopped at {', '.join(failed)}; running again resumes it. Airflow's log: {log}")

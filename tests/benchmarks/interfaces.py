@@ -7,6 +7,7 @@ import tempfile
 from pathlib import Path
 
 from tests.benchmarks.harness import argument_parser, measure_command, print_table
+from tests.benchmarks.pages import print_pages
 from tests.benchmarks.pipeline import fake_vertex, write_project
 
 ANLAM = Path(sys.executable).with_name("anlam")
@@ -58,6 +59,7 @@ def main():
         write_project(Path(scratch), options.data, google.settings(extract=False))
         rows = timed(Path(scratch), options.data, options.repeats)
         print_table("Commands", ["Command", "Input", "Seconds", "Peak MB"], rows)
+        print_pages(Path(scratch, "anlam.toml"))
 
 
 if __name__ == "__main__":

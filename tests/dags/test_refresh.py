@@ -29,6 +29,7 @@ def test_the_release(released):
     lexicon = {row["key"]: row for row in release.table("lexicon").to_dicts()}
     assert lexicon["iş sözleşmesi"]["forms"] == ["iş sözleşmesinin"]
     assert lexicon["açık rıza"]["origins"] == ["definition"]
+    assert (lexicon["kanun"]["uses"], lexicon["dağıtıcı lisansı"]["uses"]) == (0, 1)
     card = release.path("README.md").read_text()
     assert all(source in card for source in ("terms.txt", "statutes", "dictionary.csv", "KeNet", "GPL"))
 

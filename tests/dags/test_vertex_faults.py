@@ -62,7 +62,7 @@ def test_a_lost_reply_to_create_while_the_list_lags(run, paying, google):
 def test_refusals_that_pass(run, paying, google):
     google.upset("create", 429, 503, "lose the reply")
     google.upset("list", 503, 429, None, 503, 503, None, 429)
-    google.upset("poll", 429, 503, None, 503, "lose the reply", 429)
+    google.upset("poll", 404, 429, 503, None, 503, "lose the reply", 429)
     google.upset("objects", 503)
     google.upset("download", "lose the reply")
     run(paying)
@@ -149,12 +149,12 @@ def test_two_runs_at_once_with_different_shards(run, paying, google, tmp_path_fa
     # Both runs wait on the first job, and race from there on.
     google.fate = lambda job: Fate(held=not google.jobs)
     with subprocess.Popen([sys.executable, "-c", script], cwd=rival.folder, stdout=subprocess.DEVNULL) as process:
-        threading.Thread(target=release_when_both_wait, args=(paying, google), daemon=True).start()
+        threading.Thread(target=release_when_both_wait, args=(paying.store, google), daemon=True).start()
         run(paying)
     assert process.returncode == 0
 
 
-def release_when_both_wait(project, google):
-    while sum(b'"waiting"' in (project.store.read(key) or b"") for key in project.store.keys("runs")) < 2:
-        time.sleep(0.05)
+def release_when_both_wait(store, google):
+    while sum(b'"waiting"' in store.read(key) for key in store.keys("runs")) < 2:
+        time.sleep(0.3)
     google.release()

@@ -22,7 +22,7 @@ def publish(folder, pairs, *, conflicts=(), origins=None, month="2027-01", input
     config = folder / "anlam.toml"
     config.write_text(f'[inputs]\nterms = ["terms.txt"]\n{inputs}', encoding="utf-8")
     lexicon = [
-        {"key": key(term), "term": term, "origins": [origin], "mentions": 1} for term, origin in (origins or {}).items()
+        {"key": key(term), "term": term, "origins": [origin], "uses": 1} for term, origin in (origins or {}).items()
     ]
     tables = {name: schema.to_frame() for name, schema in RELEASE.tables.items()}
     tables["lexicon"] = pl.DataFrame(lexicon, schema=RELEASE.tables["lexicon"])

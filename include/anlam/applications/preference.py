@@ -16,7 +16,7 @@ def choose_preferred(synonyms: pl.DataFrame, lexicon: pl.DataFrame) -> pl.DataFr
         if better not in chosen:
             chosen.setdefault(worse, better)
     variants, preferred = terms[list(chosen)], terms[list(chosen.values())]
-    backed = preferred["mentions"].is_not_null() | (variants["abbreviation"] & ~preferred["abbreviation"])
+    backed = preferred["uses"].is_not_null() | (variants["abbreviation"] & ~preferred["abbreviation"])
     return variants.select("key", other=preferred["key"], term=preferred["term"], backed=backed)
 
 
@@ -32,7 +32,7 @@ def _ranked(synonyms: pl.DataFrame, lexicon: pl.DataFrame) -> pl.DataFrame:
         pl.col("abbreviation"),
         ~found_as("definition"),
         ~found_as("seed"),
-        -pl.col("mentions").fill_null(0),
+        -pl.col("uses").fill_null(0),
         -pl.col("synonyms"),
         pl.col("key").str.len_chars(),
         pl.col("key"),

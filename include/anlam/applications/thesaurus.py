@@ -74,7 +74,7 @@ class Thesaurus:
 
     @cached_property
     def _lexicon(self) -> pl.DataFrame:
-        return self.release.table("lexicon", ["key", "origins", "mentions"])
+        return self.release.table("lexicon", ["key", "origins", "uses"])
 
     @cached_property
     def _variants(self) -> pl.DataFrame:

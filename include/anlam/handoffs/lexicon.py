@@ -122,6 +122,7 @@ TERMS = pl.Schema(
         "forms": pl.List(pl.String),
         "expansion": pl.String(),
         "mentions": pl.Int64(),
+        "uses": pl.Int64(),
     }
 )
 LEXICON = Handoff(

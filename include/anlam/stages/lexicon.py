@@ -11,6 +11,8 @@ from anlam.language.base import Language
 from anlam.run import Run
 from anlam.storage.output import Output, numbered
 
+WORD = r"\p{L}+"
+
 
 def build_lexicon(run: Run, inputs: Output, documents: Output, plan: Output, shards: Sequence[Output]) -> Output:
     column = run.settings.inputs.term_column
@@ -36,7 +38,9 @@ def build_lexicon(run: Run, inputs: Output, documents: Output, plan: Output, sha
         ],
         how="diagonal",
     )
-    return recipe.write(_entries(mentions, run.language), facts={"rows_in": len(mentions), "listed": len(seeds)})
+    tables = _entries(mentions, run.language)
+    tables["lexicon"] = _with_uses(tables["lexicon"], documents, run.language)
+    return recipe.write(tables, facts={"rows_in": len(mentions), "listed": len(seeds)})
 
 
 def _entries(mentions: pl.DataFrame, language: Language) -> dict[str, pl.DataFrame]:
@@ -74,3 +78,13 @@ def _folds(mentions: pl.DataFrame, language: Language) -> dict[str, str]:
     entries = Counter(folds.get(form, form) for form in forms)
     names = set(mentions.filter(origin="expansion")["form"])
     return {form: entry for form, entry in folds.items() if form not in names or entries[entry] > 1}
+
+
+def _with_uses(lexicon: pl.DataFrame, documents: Output, language: Language) -> pl.DataFrame:
+    """How often the documents use each term's rarest word: enough to tell a living term from a dead one."""
+    words = documents.scan("documents").select(word=pl.col("text").str.extract_all(WORD)).explode("word").drop_nulls()
+    counts = words.group_by("word").len().collect(engine="streaming")
+    counts = counts.group_by(each_distinct(counts["word"], language.lower)).agg(pl.sum("len"))
+    parts = lexicon.select("key", word=pl.col("key").str.extract_all(WORD)).explode("word").join(counts, "word", "left")
+    uses = parts.group_by("key").agg(uses=pl.col("len").fill_null(0).min())
+    return lexicon.join(uses, "key", maintain_order="left")

@@ -38,7 +38,8 @@ class Journal(Stored):
         store.save(f"{self.folder}/{step.task}.{step.map_index}.json", step)
 
     def mark_latest(self, store: Store) -> None:
-        store.save(f"months/{self.month}/{self.dag}.json", self)
+        if store.load(key := f"months/{self.month}/{self.dag}.json", Journal) != self:
+            store.save(key, self)
 
     def steps(self, store: Store) -> list[Step]:
         with ThreadPoolExecutor(16) as pool:

@@ -1,7 +1,6 @@
 """Taking a job from its entry in the ledger to its receipt. Anyone may take any step, at any time, again."""
 
 import logging
-from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 from itertools import count
 from pathlib import Path
@@ -45,6 +44,8 @@ class Courier:
         if not isinstance(name, str):
             return name
         status = jobs.status(name)
+        if status.state == "DELETED" and self._lease(job)[1]:
+            return self._shortly(f"Vertex does not know the new job {job.number} yet")
         if status.ended:
             self._collect(job, status)
             return None
@@ -59,10 +60,10 @@ class Courier:
     def _submit(self, job: Job, jobs: Jobs, deadline: datetime) -> str | Waiting | None:
         """Create has no idempotency key. So only the holder of a lease calls it, once; and a new lease is given only
         when the last is so old that its job, if there were one, would show in Vertex's list."""
-        lease, taken = next((key, at) for key, at in self._leases(job) if at is None or not self._has_lapsed(at))
+        lease, taken = self._lease(job)
         name = jobs.find(job.intent.parent, job.intent.name)
         if name is None:
-            if taken is None and _now() > deadline:
+            if not taken and _now() > deadline:
                 self._close(job, "NEVER_CREATED", f"Vertex did not take job {job.number} in time")
                 return None
             if taken or not self.store.create(lease, _now().isoformat().encode()):
@@ -76,13 +77,14 @@ class Courier:
         self.store.create(f"{job.folder}/submission.json", as_json(Submission(job=name)))
         return name
 
-    def _leases(self, job: Job) -> Iterator[tuple[str, datetime | None]]:
+    def _lease(self, job: Job) -> tuple[str, bool]:
+        """The key of the first lease that has not lapsed, and whether it is taken."""
+        lapsed = _now() - timedelta(seconds=self.settings.settle_seconds)
         for number in count(1):
             taken = self.store.read(key := f"{job.folder}/lease-{number}.txt")
-            yield key, datetime.fromisoformat(taken.decode()) if taken else None
-
-    def _has_lapsed(self, taken: datetime) -> bool:
-        return _now() > taken + timedelta(seconds=self.settings.settle_seconds)
+            if not taken or datetime.fromisoformat(taken.decode()) > lapsed:
+                break
+        return key, bool(taken)
 
     def _shortly(self, reason: str) -> Waiting:
         return Waiting(reason, _now() + timedelta(seconds=self.settings.poll_seconds))
