@@ -1,17 +1,18 @@
 """Clustering beside scikit-learn, fastcluster and the floor. Each is a first call in a fresh process."""
 
-import json
 import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from tests.anlam.clustering import shapes
-from tests.benchmarks.harness import argument_parser, cached, measure, print_table
+from tests.benchmarks.harness import argument_parser, cached, measure, print_table, term_list
 
 THRESHOLD = 0.4
 PAPER_ROWS = 103_000
+MILLION = 1_000_000
 
 
 def anlam(vectors):
@@ -71,14 +72,14 @@ def same_partition(ours, theirs):
     return "yes" if len(pairs) == len(set(ours)) == len(set(theirs)) else "NO"
 
 
-def lexicon_vectors(data):
+def lexicon_vectors(data, scale=1):
     from anlam.language import load_language
     from anlam.vectors import embed, train_model
 
     lower = load_language("tr").lower
     texts = (lower(path.read_text(encoding="utf-8")) for path in sorted(data.statutes.glob("*.md")))
     model = cached("statutes.bin", lambda path: train_model(texts, path))
-    words = json.loads(data.lexicon.read_text(encoding="utf-8"))["words"]
+    words = term_list(data, scale)
     vectors = embed(model, sorted({" ".join(lower(word).split()) for word in words}))
     return vectors[vectors.any(axis=1)]  # the peers refuse zero vectors
 
@@ -105,24 +106,40 @@ def hard_inputs(rows):
         yield name, seconds, peak, seconds / floor_seconds, their_seconds, same_partition(ours, theirs)
 
 
-def against_floor(vectors, million):
-    floor_seconds = run(floor, vectors)[1]
+def against_floor(vectors):
+    least = run(floor, vectors)[1]
+    labels, seconds, peak = run(anlam, vectors)
+    yield len(vectors), int(labels.max()) + 1, seconds, peak, least, seconds / least
 
-    def row(name, terms):
-        labels, seconds, peak = run(anlam, terms)
-        least = floor_seconds * (len(terms) / len(vectors)) ** 2
-        return name, len(terms), int(labels.max()) + 1, seconds, peak, least, seconds / least
 
-    yield row("The lexicon", vectors)
-    if million:
-        yield row("Generated; its floor is scaled from the row above", shapes.generate(shapes.terms, 1_000_000))
+def floor_on_one_thread(vectors):
+    with threadpool_limits(1):
+        start = time.process_time()
+        floor(vectors)
+        return None, time.process_time() - start
+
+
+def million(data):
+    """In CPU seconds, since it runs for long. The floor is scaled up from a twentieth of the rows."""
+    vectors = lexicon_vectors(data, scale=11) if data else shapes.generate(shapes.terms, MILLION)
+    vectors = vectors[np.sort(np.random.default_rng(0).choice(len(vectors), MILLION, replace=False))]
+    least = run(floor_on_one_thread, vectors[::20])[1] * 20**2
+    with TemporaryDirectory() as scratch:
+        np.save(path := Path(scratch, "vectors.npy"), vectors)
+        del vectors
+        ours = measure(_load_and_call, anlam, path)
+    yield MILLION, int(ours.result[0].max()) + 1, ours.cpu_seconds, ours.peak_mb, least, ours.cpu_seconds / least
 
 
 def main():
     parser = argument_parser(__doc__)
     parser.add_argument("--rows", type=int, default=20_000, help="the size at which the peers run")
-    parser.add_argument("--million", action="store_true", help="also cluster a million terms: half an hour on 2 cores")
+    parser.add_argument("--million", action="store_true", help="cluster a million terms instead")
     options = parser.parse_args()
+    if options.million:
+        header = ["Terms", "Clusters", "CPU seconds", "Peak MB", "Floor's CPU seconds", "Times the floor"]
+        print_table("Clustering a million terms", header, million(options.data))
+        return
     vectors = lexicon_vectors(options.data) if options.data else shapes.generate(shapes.terms, PAPER_ROWS)
     sample = vectors[np.sort(np.random.default_rng(0).choice(len(vectors), options.rows, replace=False))]
     kind = "real" if options.data else "generated"
@@ -133,8 +150,8 @@ def main():
     )
     print_table(
         f"Clustering a whole {kind} lexicon",
-        ["Input", "Terms", "Clusters", "Seconds", "Peak MB", "Floor's seconds", "Times the floor"],
-        against_floor(vectors, options.million),
+        ["Terms", "Clusters", "Seconds", "Peak MB", "Floor's seconds", "Times the floor"],
+        against_floor(vectors),
     )
     print_table(
         f"Clustering hard inputs of {options.rows:,} rows",

@@ -4,6 +4,7 @@ import argparse
 import json
 import lzma
 import multiprocessing
+import random
 import resource
 import subprocess
 import sys
@@ -15,6 +16,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 CACHE = Path.home() / ".cache" / "anlam" / "benchmarks"
+PAPER_TERMS = 111_714
 RSS_UNITS_PER_MB = 2**20 if sys.platform == "darwin" else 2**10
 
 # A process inherits the peak memory of the one that starts it, so a command is started by a nearly empty one.
@@ -75,6 +77,19 @@ def cached(name, make):
             make(Path(scratch, name))
             Path(scratch, name).replace(CACHE / name)
     return CACHE / name
+
+
+def term_list(data, scale=1):
+    """The paper's lexicon or, without it, phrases of the wordnet's words. More are made by adding a word."""
+    draw = random.Random(0)
+    if data:
+        terms = json.loads(data.lexicon.read_text(encoding="utf-8"))["words"]
+    else:
+        from anlam.language import load_knowledge
+
+        words = sorted({word for term in load_knowledge("tr").starter_terms() for word in term.split()})
+        terms = [" ".join(draw.sample(words, draw.choice([2, 2, 3]))) for _ in range(PAPER_TERMS)]
+    return terms + [f"{draw.choice(terms).split()[0]} {term}" for _ in range(scale - 1) for term in terms]
 
 
 def measure(function, *args, **kwargs):

@@ -1,7 +1,5 @@
 """Every stage and gate at the paper's size, through the fake Vertex server, each in a process of its own."""
 
-import json
-import random
 import shutil
 import tempfile
 import time
@@ -19,24 +17,11 @@ from anlam.storage.ledger import Ledger
 from anlam.storage.output import find_output, open_output
 from anlam.storage.store import open_store
 from anlam.vectors import train_model
-from tests.benchmarks.harness import argument_parser, cached, measure, print_table
+from tests.benchmarks.harness import argument_parser, cached, measure, print_table, term_list
 from tests.fakes.batch import Fate
 from tests.fakes.project import toml
 from tests.fakes.teacher import Teacher
 from tests.fakes.vertex import FakeVertex
-
-PAPER_TERMS = 111_714
-
-
-def term_list(data, scale=1):
-    """The paper's lexicon or, without it, phrases of the wordnet's words. More are made by swapping a word."""
-    draw = random.Random(0)
-    if data:
-        terms = json.loads(data.lexicon.read_text(encoding="utf-8"))["words"]
-    else:
-        words = sorted({word for term in load_knowledge("tr").starter_terms() for word in term.split()})
-        terms = [" ".join(draw.sample(words, draw.choice([2, 2, 3]))) for _ in range(PAPER_TERMS)]
-    return terms + [f"{draw.choice(terms).split()[0]} {term}" for _ in range(scale - 1) for term in terms]
 
 
 def listed_keys(data):
