@@ -18,7 +18,8 @@ Trials, training and scoring run on the `gpu` queue, one task at a time. A lone 
 
 | What you see | What to do |
 |---|---|
-| A task stays queued | No worker listens on the `gpu` queue. Start one, and clear the task if it has failed by then |
+| A task stays queued | No worker listens on the `gpu` queue. Start one: on the compose stack, the task waits for it |
+| A task stays scheduled | Another has the one slot of the pool `anlam_gpu`, or that pool was never made |
 | The worker finds no GPU | Check `nvidia-smi` there, and clear the task. `training.allow_cpu` lets it run without, for days |
 | Out of memory | Lower `batch_size` under `[training.embedder]` or `[training.classifier]`, and clear the task |
 | A task was killed | Nothing: its retry resumes from the last checkpoint in the store |

@@ -75,10 +75,12 @@ def peak_gb():
 
 def throughput(base, data, steps, scratch):
     """The stock trainer's first steps are left out of its time; all of ours count."""
-    plain = replace(FULL["classifier"], contrast=False)
     variants = {
         "embedder": {"default, at batch 128": replace(FULL["embedder"], batch_size=stock.BATCH, whiten=False)},
-        "classifier": {"default (128 synonym pairs more a step, not counted)": FULL["classifier"], "one task": plain},
+        "classifier": {
+            "default (128 synonym pairs more a step, not counted)": FULL["classifier"],
+            "preset fast": PRESETS["fast"]["classifier"],
+        },
     }
     if ON_GPU:
         variants["embedder"]["default"] = FULL["embedder"]
@@ -93,6 +95,7 @@ def throughput(base, data, steps, scratch):
 
 
 def classifying(folder, pairs):
+    """With random weights every pair is a close call, which is our slowest case."""
     keys = pairs.where(np.random.default_rng(0).permutation(len(pairs))[: 16_000 if ON_GPU else 2_000]).spelt()
     plain, ours = CrossEncoder(str(folder)), Classifier(folder)
     calls = {
@@ -139,13 +142,13 @@ def validation_split(pairs):
     return (pairs.among(np.array(pairs.terms)[aside == side].tolist()) for side in (False, True))
 
 
-def print_scores(base, data, tests, models, against_stock):
+def print_scores(base, data, tests, models, options):
     for kind in KINDS:
         if not (models / kind).exists():
-            train(kind, base, data[kind], FULL[kind], models / kind)
+            train(kind, base, data[kind], PRESETS[options.preset][kind], models / kind)
     test = tests["classifier"]
     rows = list(classifier_scores(models / "classifier", test))
-    if against_stock:
+    if options.stock:
         chances = stock.train_classifier(base, data["classifier"])[0].predict(test.spelt(), apply_softmax=True)
         rows.append(classifier_row("stock trainer", test, chances))
     header = [
@@ -160,7 +163,7 @@ def print_scores(base, data, tests, models, against_stock):
     print_table(f"{len(test):,} pairs of unseen terms", header, rows)
     test = tests["embedder"]
     vectors = {"untrained": embed_untrained(base, test.terms), "anlam": Embedder(models / "embedder").embed(test.terms)}
-    if against_stock:
+    if options.stock:
         model = stock.train_embedder(base, data["embedder"])[0]
         vectors["stock trainer"] = model.encode(test.terms, batch_size=512, normalize_embeddings=True)
     print_embedders(test, (embedder_row(name, test, found) for name, found in vectors.items()))
@@ -183,12 +186,12 @@ def ablation(base, pairs, test, folder):
         yield *rows[0][:2], *np.mean([row[2:] for row in rows], axis=0).tolist()
 
 
-def print_speeds(base, data, models, scratch):
+def print_speeds(base, data, scratch):
     where = torch.cuda.get_device_name() if ON_GPU else f"{torch.get_num_threads()} threads"
     rows = throughput(base, data, (70, 500) if ON_GPU else (12, 20), scratch)
     print_table(f"Training, on {where}", ["Model", "Trainer", "Pairs/s", "Ratio", "Peak GB"], rows)
     header = ["Classifying", "Pairs/s", "Ratio", "Other labels", "Largest gap in confidence"]
-    print_table(f"Classifying, on {where}", header, classifying(models / "classifier", data["classifier"]))
+    print_table(f"Classifying, on {where}", header, classifying(scratch / "classifier", data["classifier"]))
 
 
 def run(options, split, scratch):
@@ -201,20 +204,21 @@ def run(options, split, scratch):
     elif options.scores == "validation":
         halves = {kind: tuple(validation_split(data[kind])) for kind in KINDS}
         data, tests = ({kind: halves[kind][side] for kind in KINDS} for side in (0, 1))
-        print_scores(base, data, tests, models, options.stock)
+        print_scores(base, data, tests, models, options)
     elif options.scores == "test":
         tests = {kind: read_pairs(split / f"{kind}-test.jsonl") for kind in KINDS}
         candidates = (split / "embedder-candidates.txt").read_text(encoding="utf-8").splitlines()
-        print_scores(base, data, tests | {"embedder": tests["embedder"].among(candidates)}, models, options.stock)
+        print_scores(base, data, tests | {"embedder": tests["embedder"].among(candidates)}, models, options)
     else:
-        print_speeds(base, data, models, scratch)
+        print_speeds(base, data, scratch)
 
 
 def parser():
     parser = argument_parser(__doc__)
     parser.add_argument("--model", default=PROFILE.small)
     parser.add_argument("--e5-large-shape", action="store_true", help="random weights, with the tokenizer of --model")
-    parser.add_argument("--scores", choices=["validation", "test"], help="train at the defaults, and score")
+    parser.add_argument("--scores", choices=["validation", "test"], help="train in full, and score")
+    parser.add_argument("--preset", choices=PRESETS, default="full", help="of the models that are scored")
     parser.add_argument("--stock", action="store_true", help="also score the stock trainer's models")
     parser.add_argument("--trained", type=Path, metavar="DIR", help="use, or keep, DIR/embedder and DIR/classifier")
     parser.add_argument("--ablation", action="store_true", help="compare the embedder's hard negatives")

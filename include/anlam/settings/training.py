@@ -23,7 +23,7 @@ class Model(Section):
 
 
 class Training(Section):
-    preset: Literal["quick", "full", "paper"] = "quick"
+    preset: Literal["quick", "fast", "full", "paper"] = "quick"
     allow_cpu: bool = False
     """Every preset but the quick one is meant for a GPU."""
     trial_pairs: int = Field(default=100_000, gt=0)

@@ -98,6 +98,7 @@ PRESETS: dict[str, dict[Kind, Preset]] = {
         "embedder": replace(_EMBEDDER, max_pairs=16_000, batch_size=128, learning_rate=2e-4),
         "classifier": replace(_CLASSIFIER, max_pairs=10_000, batch_size=64, learning_rate=2e-4),
     },
+    "fast": {"embedder": _EMBEDDER, "classifier": replace(_CLASSIFIER, epochs=3, contrast=False)},
     "full": {"embedder": _EMBEDDER, "classifier": _CLASSIFIER},
     "paper": {"embedder": replace(_PAPER, epochs=8, antonym_negatives=1), "classifier": _PAPER},
 }
