@@ -46,6 +46,7 @@ x-health: &health
 
 x-airflow: &airflow
   image: anlam:cpu
+  platform: linux/amd64 # akana has no wheel for ARM
   pull_policy: never
   init: true
   restart: unless-stopped

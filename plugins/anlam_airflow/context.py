@@ -34,8 +34,8 @@ def is_embedded() -> bool:
 def triggering_release(context: Context) -> str | None:
     """The release that a run was started for, by a parameter or by the newest asset event."""
     events = [event for events in context.get("triggering_asset_events", {}).values() for event in events]
-    refs = [str(event.extra["release"]) for event in events if "release" in event.extra]
-    return context["params"].get("release") or max(refs, key=month_and_revision, default=None)
+    refs = sorted((event.timestamp, str(event.extra["release"])) for event in events if "release" in event.extra)
+    return context["params"].get("release") or (refs[-1][1] if refs else None)
 
 
 def month_of(context: Context) -> str:

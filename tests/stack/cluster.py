@@ -127,12 +127,16 @@ class DagRun:
         return sorted(task for task, found in self.tasks().items() if found == state)
 
     def wait_until(self, what, condition):
-        self.cluster.wait_for(what, lambda: condition() or self.state in ENDED)
-        assert condition(), f"the run ended before {what}: {self.tasks_in('failed')} failed"
+        def check():
+            has_ended, result = self.state in ENDED, condition()
+            assert result or not has_ended, f"the run ended before {what}\n{self._failures()}"
+            return result
+
+        return self.cluster.wait_for(what, check)
 
     def wait_to_end(self, expected="success"):
         self.cluster.wait_for(f"{self.id} to end", lambda: self.state in ENDED)
-        assert self.state == expected, f"{self.tasks_in('failed')} failed"
+        assert self.state == expected, f"the run is {self.state}\n{self._failures()}"
 
     def wait_for_rerun(self, task, index=-1, expected="success"):
         self.cluster.wait_for(f"{task} to run again", lambda: self.tasks("try_number")[task, index] > 1)
@@ -145,6 +149,10 @@ class DagRun:
     def log(self, task, index=-1):
         attempt = self.tasks("try_number")[task, index]
         return self.cluster.call("GET", f"{self.path}/taskInstances/{task}/logs/{attempt}", map_index=index)["content"]
+
+    def _failures(self):
+        lines = ((task, line) for task in self.tasks_in("failed") for line in self.log(*task)[-15:])
+        return "\n".join(f"{task}: {line['event']} {line.get('error_detail', '')}" for task, line in lines)
 
     def age(self, column, tasks, hours):
         """Moves a time into the past, so that Airflow's real timeouts need no waiting for."""

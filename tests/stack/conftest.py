@@ -51,6 +51,6 @@ def pytest_runtest_makereport(item):
 
 
 def _telling_logs(services):
-    """Those of the services, and of the tasks that ran last."""
-    tasks = sorted(services.folder.glob("*worker/logs/**/*.log"), key=lambda log: log.stat().st_mtime)
-    return [*sorted(services.folder.glob("logs/*.log")), *tasks[-3:]]
+    """Those of the services, and of unfinished tasks: a task's log is emptied once it is in the store."""
+    logs = [*services.folder.glob("logs/*.log"), *services.folder.glob("*worker/logs/**/*.log")]
+    return [log for log in logs if log.stat().st_size]

@@ -32,9 +32,15 @@ def operator(cluster):
 
 
 @pytest.fixture(scope="module")
-def project(cluster, google):
+def project(cluster, google, tmp_path_factory):
+    from tests.fakes.tiny_model import build_tiny_model
+
+    model = {"models": [build_tiny_model(tmp_path_factory.mktemp("base"))], "epochs": 1}
     labeller = google.settings(shard_size=20, pilot_size=0, extract=False, poll_seconds=0.5, budget_usd=0.0)
-    return cluster.new_project(labeller=labeller | {"price": {"input": 20.0, "output": 20.0}})
+    return cluster.new_project(
+        labeller=labeller | {"price": {"input": 20.0, "output": 20.0}},
+        training={"allow_cpu": True, "embedder": model, "classifier": model},
+    )
 
 
 @pytest.fixture(scope="module")
@@ -141,11 +147,7 @@ def test_after_the_repair_the_release_appears_and_no_other_shard_was_billed(
 
 
 @pytest.fixture(scope="module")
-def training(repaired, cluster, project, tmp_path_factory):
-    from tests.fakes.tiny_model import build_tiny_model
-
-    model = {"models": [build_tiny_model(tmp_path_factory.mktemp("base"))], "epochs": 1}
-    project.configure(training={"allow_cpu": True, "embedder": model, "classifier": model})
+def training(repaired, cluster):
     return cluster.latest_run(TRAINING, "asset_triggered")
 
 
@@ -160,12 +162,11 @@ def test_training_outwaits_the_absent_gpu_worker_and_runs_there_alone(training, 
     on_gpu = {task for (task, _), queue in training.tasks("queue").items() if queue == "gpu"}
 
     def queued_since():
-        times = training.tasks("queued_dttm")
-        return [times[task] for task in training.tasks_in("queued") if task[0] in on_gpu]
+        query = "SELECT queued_dttm FROM task_instance WHERE queue = 'gpu' AND state = 'queued'"
+        return [at for (at,) in services.sql(query)]
 
-    training.wait_until("a task waited for the GPU", queued_since)
     for _ in range(4):  # Airflow's default is to give up at the third timeout
-        (before,) = queued_since()
+        (before,) = training.wait_until("one task waited for the GPU", queued_since)
         training.age("queued_dttm", on_gpu, hours=2)
         training.wait_until("it was queued anew", lambda before=before: any(at > before for at in queued_since()))
     assert not any(task in on_gpu for task, _ in training.tasks_in("success"))
