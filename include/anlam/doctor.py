@@ -60,12 +60,7 @@ def examine(run: Run, live: bool) -> Iterator[Finding]:
 
 
 def _inputs(run: Run) -> str:
-    from anlam.vectors import check_model
-
-    sources, model = list_sources(run), run.settings.vectors.model
-    if model and not model.startswith("s3://"):
-        check_model(Path(model))
-    return f"{len(sources):,} files"
+    return f"{len(list_sources(run)):,} files"
 
 
 def _store(run: Run) -> str:

@@ -51,6 +51,10 @@ def _sources(run: Run, role: str, location: str) -> list[Source]:
         sources = list(_in_bucket(role, bucket, name if parent else ""))
     else:
         sources = list(_on_disk(role, Path(location)))
+        if role == "vectors":
+            from anlam.vectors import check_model
+
+            check_model(Path(location))
     if not sources and role != "reviews":
         raise AnlamError(f"{location}: there are no files there")
     return sources

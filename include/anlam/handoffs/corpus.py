@@ -38,7 +38,7 @@ def _expect_dictionary(dictionary: Output, settings: Settings) -> Iterator[Check
 
 def _expect_records(output: Output) -> Iterator[Check]:
     corpus = output.table("corpus")
-    yield row_count("there are pairs", corpus, 1)
+    yield row_count("the labeller or a dictionary gave some pairs", corpus, 1)
     yield from expect_pairs(corpus)
     yield unique("each pair has one label", corpus, *PAIR)
     yield one_of("every pair says where it came from", corpus, "source", SOURCES)

@@ -46,7 +46,7 @@ def _copy_all(run: Run, sources: list[Source], seen: dict[str, str], stored: set
 def _copy_one(run: Run, source: Source, stored: set[str]) -> str:
     with TemporaryDirectory() as scratch:
         path = source.fetch(Path(scratch))
-        if source.role == "vectors":
+        if source.role == "vectors":  # one from S3 can be checked no sooner
             from anlam.vectors import check_model
 
             check_model(path)

@@ -10,7 +10,7 @@ from anlam.data_card import data_card, describe, sources_of
 from anlam.handoffs.corpus import RELEASE
 from anlam.run import Run
 from anlam.storage.output import Output
-from anlam.storage.releases import claim_revision, publish_release
+from anlam.storage.releases import claim_revision, publish_release, published_refs
 
 
 def write_release(run: Run, inputs: Output, clusters: Output, corpus: Output, changes: Output) -> Output:
@@ -51,6 +51,7 @@ def publish(run: Run, release: Output) -> Output | None:
     """The release if it is now the current one; a backfill's is published beside it."""
     from anlam.report import save_report
 
+    is_new = release.ref not in published_refs(run.store)
     is_current = publish_release(release)
     save_report(run, release)
-    return release if is_current else None
+    return replace(release, fresh=is_new) if is_current else None

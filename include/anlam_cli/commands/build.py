@@ -35,7 +35,9 @@ def month(text: str) -> str:
 
 def run(arguments: Namespace) -> None:
     """Run the DAGs here: build a release, then train on it."""
+    from anlam.run import Run
     from anlam.settings import load_settings
+    from anlam.sources import list_sources
     from anlam.storage.releases import previous_release, published_refs
     from anlam.storage.store import open_store
     from anlam_airflow.embedded import embedded_airflow, run_dag
@@ -43,7 +45,9 @@ def run(arguments: Namespace) -> None:
 
     settings = load_settings(arguments.config)
     store = open_store(settings)
-    published_refs(store)  # an unusable store shows here, before Airflow starts
+    # An unusable store or a missing file shows here, seconds before Airflow has started.
+    published_refs(store)
+    list_sources(Run(settings, store, arguments.month))
     with embedded_airflow(settings, arguments.config):
         run_dag("corpus_refresh", {name: vars(arguments)[name] for name in ("month", "ask_again", "retrain_vectors")})
         release = previous_release(store, arguments.month)
