@@ -43,7 +43,7 @@ class Labelling(Topic[Relations]):
     prompt_version = 1
     parser_version = 1
     request_sizes: ClassVar[tuple[int, ...]] = (40, 5, 1)
-    output_tokens_per_item = 55
+    output_tokens_per_item = 70  # as tests.benchmarks.cost counts it, at the paper's eight pairs a term
 
     def question(self, asked: Sequence[Sequence[str]], context: Sequence[str]) -> dict[str, Any]:
         return {"ask": asked, "context": context}
