@@ -114,7 +114,8 @@ def _report_failure(task: Task, reason: str, *, will_retry: bool = False) -> Non
     if task.step.state != "held":
         task.record("failed", reason=reason)
     if step.shard:
-        usd = sum(job.usd for job in Ledger(task.run.store).jobs_of(task.run.id, step.shard))
+        subject = step.task.partition(".")[0]
+        usd = sum(job.usd for job in Ledger(task.run.store).jobs_of(task.run.id, subject, step.shard))
         again = "run again" if is_embedded() else "clear this shard's task with its downstream"
         advice = "Airflow will try again by itself" if will_retry else f"Mend the cause and {again}"
         log.error("It has cost $%.2f. %s: no answer will be paid for twice.", usd, advice)

@@ -160,5 +160,8 @@ def _findings(verdict: Verdict) -> str:
 
 
 def _outcome(output: Output, seconds: float) -> str:
-    counts = [f"{count:,} {table}" for table, count in output.manifest.rows.items() if count]
+    rows = {
+        "rows" if table == output.manifest.handoff else table: count for table, count in output.manifest.rows.items()
+    }
+    counts = [f"{count:,} {name}" for name, count in rows.items() if count]
     return ", ".join([*counts[:3], f"{seconds:.1f} s" if output.fresh else "done before"])

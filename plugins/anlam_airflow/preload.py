@@ -14,4 +14,4 @@ for module in (
 ):
     import_module(module)
 
-import_module("anlam.gates.validation")._batches()  # Great Expectations' context
+import_module("anlam.gates.validation").batch_definition()  # Great Expectations' context

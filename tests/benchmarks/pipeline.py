@@ -85,7 +85,7 @@ def gate(config, month, refs):
 def alphabetical_clusters(run, lexicon):
     """In place of the clustering at ten times the size, which has a benchmark of its own."""
     table = lexicon.table("lexicon", ["key"]).with_columns(cluster=pl.int_range(pl.len()) // 12)
-    return CLUSTERS.recipe(run.store, 0, {"lexicon": lexicon}, max_size=50).write({"clusters": table})
+    return CLUSTERS.recipe(run.store, 0, {"lexicon": lexicon}, max_size=50).write({"members": table})
 
 
 def stages(config, google, month="2027-01", clustered=True):

@@ -1,5 +1,6 @@
 """Bad data and sudden deaths, in the real DAG."""
 
+import re
 import shutil
 import subprocess
 
@@ -33,7 +34,7 @@ FAULTS = [
     ("extraction.plan", "items", lambda table: table.clear(1), "items.key has no nulls"),
     ("lexicon", "lexicon", doubled, "each key occurs once"),
     ("vectors", "terms", without_first, "every term has exactly one vector"),
-    ("clusters", "clusters", doubled, "every term is in exactly one cluster"),
+    ("clusters", "members", doubled, "every term is in exactly one cluster"),
     ("dictionary", "pairs", without_first, "went out or were rejected"),
     ("labelling.plan", "items", without_first, "every term is planned"),
     ("labelling.shard.answer", "findings", setting(relation="hypernym"), "every relation is known"),
@@ -78,11 +79,11 @@ def test_each_gate_stops_bad_rows(run, february, project, task, table, change, c
 
 def test_a_damaged_file_is_stopped_and_then_made_again(run, released):
     corpus = released.corpus_bytes
-    (path,) = (released.folder / "store" / "work" / "clusters").glob("*/*/clusters.parquet")
+    (path,) = (released.folder / "store" / "work" / "clusters").glob("*/*/members.parquet")
     path.write_bytes(path.read_bytes()[:-9])
     with pytest.raises(AnlamError, match="clusters_gate"):
         run(released, month="2027-02")
-    assert "clusters.parquet" in released.failures("2027-02")["clusters_gate"]
+    assert "members.parquet" in released.failures("2027-02")["clusters_gate"]
     run(released, month="2027-02")
     assert (released.release.ref, released.corpus_bytes) == ("releases/2027-02/r1", corpus)
 
@@ -116,6 +117,6 @@ def test_the_command_resumes_after_a_kill(_first_release, project):
         assert any(line.startswith("clusters:") for line in process.stderr)
         process.kill()
     resumed = subprocess.run(project.command("run", "--no-train"), capture_output=True, text=True, check=True)
-    assert "lexicon, done before" in resumed.stderr
+    assert re.search("^lexicon: .* done before$", resumed.stderr, re.MULTILINE)
     assert resumed.stdout.startswith("Release ")
     assert project.corpus_bytes == _first_release.corpus_bytes

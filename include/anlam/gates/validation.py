@@ -16,7 +16,7 @@ EXAMPLE_WIDTH = 200
 
 
 @cache
-def _batches() -> Any:
+def batch_definition() -> Any:
     context = gx.get_context(mode="ephemeral")
     context.variables.progress_bars = ProgressBarsConfig(globally=False)
     asset = context.data_sources.add_pandas("handoffs").add_dataframe_asset("table")
@@ -26,7 +26,9 @@ def _batches() -> Any:
 def validate(check: Check) -> Result:
     expectation = getattr(gx.expectations, check.expectation)(**check.arguments)
     with warnings.catch_warnings(action="ignore"):
-        batch = _batches().get_batch({"dataframe": _columns_judged(check).to_pandas(use_pyarrow_extension_array=True)})
+        batch = batch_definition().get_batch(
+            {"dataframe": _columns_judged(check).to_pandas(use_pyarrow_extension_array=True)}
+        )
         passed = bool(batch.validate(expectation, result_format="BOOLEAN_ONLY").success)
         # Finding the offending rows costs more than the verdict.
         found = {} if passed else batch.validate(expectation, result_format="SUMMARY").result

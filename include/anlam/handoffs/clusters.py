@@ -41,11 +41,11 @@ def _expect_vectors(vectors: Output, settings: Settings) -> Iterator[Check]:
 
 
 def _expect_clusters(clusters: Output, settings: Settings) -> Iterator[Check]:
-    members, most = clusters.table("clusters"), clusters.manifest.settings["max_size"]
+    members, most = clusters.table("members"), clusters.manifest.settings["max_size"]
     yield same_keys("every term is in exactly one cluster", _lexicon_keys(clusters), members["key"])
     yield holds(f"no cluster has over {most} terms", members, pl.len().over("cluster") <= most)
 
 
 FASTTEXT = Handoff("fasttext", {}, _expect_fasttext)
 VECTORS = Handoff("vectors", {"terms": pl.Schema({"key": pl.String})}, _expect_vectors)
-CLUSTERS = Handoff("clusters", {"clusters": pl.Schema({"key": pl.String, "cluster": pl.Int64})}, _expect_clusters)
+CLUSTERS = Handoff("clusters", {"members": pl.Schema({"key": pl.String, "cluster": pl.Int64})}, _expect_clusters)

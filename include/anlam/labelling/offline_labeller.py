@@ -30,7 +30,7 @@ class OfflineLabeller(Labeller):
             return done
         from anlam.labelling.offline import label_terms
 
-        lexicon = inputs["lexicon"].table("lexicon").join(inputs["clusters"].table("clusters"), "key").sort("key")
+        lexicon = inputs["lexicon"].table("lexicon").join(inputs["clusters"].table("members"), "key").sort("key")
         found = label_terms(run.language, run.knowledge, lexicon, keys).join(items.select("key", "text"), "key")
         pairs = found.with_columns(
             asked="key",

@@ -14,4 +14,4 @@ def cluster_terms(run: Run, lexicon: Output, vectors: Output) -> Output:
 
     matrix = np.load(vectors.path("vectors.npy"), mmap_mode="r")
     labels = cluster_vectors(matrix, settings.threshold, settings.max_size)
-    return recipe.write({"clusters": vectors.table("terms").with_columns(cluster=labels)})
+    return recipe.write({"members": vectors.table("terms").with_columns(cluster=labels)})

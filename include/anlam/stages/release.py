@@ -28,7 +28,7 @@ def write_release(run: Run, inputs: Output, clusters: Output, corpus: Output, ch
         return done
     tables = {
         "corpus": corpus.table("corpus"),
-        "lexicon": lexicon.table("lexicon").join(clusters.table("clusters"), "key", maintain_order="left"),
+        "lexicon": lexicon.table("lexicon").join(clusters.table("members"), "key", maintain_order="left"),
         "conflicts": corpus.table("conflicts"),
         "withdrawn": corpus.table("withdrawn"),
         "changes": changes.table("changes"),

@@ -28,7 +28,7 @@ def plan_labelling(run: Run, lexicon: Output, clusters: Output) -> Output:
     recipe = PLAN.recipe(run.store, 1, {"lexicon": lexicon, "clusters": clusters}, **labeller.plan_settings())
     if done := recipe.find():
         return done
-    terms = lexicon.table("lexicon", ["key", "term"]).rename({"term": "text"}).join(clusters.table("clusters"), "key")
+    terms = lexicon.table("lexicon", ["key", "term"]).rename({"term": "text"}).join(clusters.table("members"), "key")
     return _plan(recipe, labeller, terms.with_columns(title="key"), run.settings.labeller.shard_size)
 
 

@@ -89,8 +89,9 @@ class Ledger:
     def committed(self, month: str) -> float:
         return sum(job.usd for job in self.jobs if job.intent.month == month)
 
-    def jobs_of(self, run_id: str, shard: str) -> list[Job]:
-        return [job for job in self.jobs if (job.intent.run_id, job.intent.shard) == (run_id, shard)]
+    def jobs_of(self, run_id: str, subject: str, shard: str) -> list[Job]:
+        of_subject = (job for job in self.jobs if job.intent.topic.startswith(subject))
+        return [job for job in of_subject if (job.intent.run_id, job.intent.shard) == (run_id, shard)]
 
     def enter(self, intent: Intent) -> bool:
         """False if someone else entered a job since this ledger was read."""
