@@ -101,7 +101,7 @@ def test_a_failed_shard_says_what_failed_what_it_cost_and_what_to_do(failed, bro
     cause, advice, *_ = cluster.wait_for("the log to reach the store", errors)
     assert cause.startswith(f"Shard {name} failed: job")
     assert "code 8" in cause
-    (job,) = Ledger(cluster.store).jobs_of(failed.id, name)
+    (job,) = Ledger(cluster.store).jobs_of(failed.id, "labelling", name)
     assert job.receipt.usd > 0.01
     assert advice.startswith(f"It has cost ${job.receipt.usd:.2f}.")
     assert "clear this shard" in advice
