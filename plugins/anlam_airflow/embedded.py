@@ -57,10 +57,11 @@ def embedded_airflow(settings: Settings, config: Path | None) -> Iterator[None]:
             raise AnlamError(f"another `anlam run` is at work on {settings.store}: wait for it") from None
         log.truncate(0)
         prepare_database(home)
-        gc.set_threshold(100_000)  # starting Airflow makes millions of objects, and little garbage
+        gc.set_threshold(1_000_000)  # starting Airflow makes millions of objects, and little garbage
         with _own_progress_log():
             import_module("airflow")
         yield
+        gc.freeze()  # or the interpreter spends a second going through them all on its way out
 
 
 def prepare_database(home: Path) -> None:
