@@ -1,6 +1,6 @@
 """Language rules applied to columns, and the canonical form of a pair."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 import polars as pl
 
@@ -27,6 +27,13 @@ def with_domain(pairs: pl.DataFrame, knowledge: Knowledge) -> pl.DataFrame:
     ranks = each_distinct(pl.concat([pairs["key1"], pairs["key2"]]), knowledge.domain).cast(DOMAIN_RANK).to_physical()
     least = pl.min_horizontal(ranks.head(len(pairs)), ranks.tail(len(pairs)).alias("other"))
     return pairs.with_columns(domain=least.replace_strict(dict(enumerate(DOMAINS)), return_dtype=pl.String))
+
+
+def with_reasons(rows: pl.DataFrame, reasons: Mapping[str, pl.Expr]) -> pl.DataFrame:
+    """Gives each row that has no `reason` yet the first one whose condition it meets. Each sees the ones before."""
+    for reason, condition in reasons.items():
+        rows = rows.with_columns(reason=pl.coalesce("reason", pl.when(condition).then(pl.lit(reason))))
+    return rows
 
 
 def as_rejects(pairs: pl.DataFrame, reason: str | pl.Expr) -> pl.DataFrame:

@@ -4,7 +4,7 @@ from collections import defaultdict
 
 import polars as pl
 
-from anlam.columns import each_distinct
+from anlam.columns import each_distinct, with_reasons
 from anlam.language.base import Language
 from anlam.records import RELATIONS
 
@@ -39,7 +39,7 @@ def _keyed(entries: pl.DataFrame, language: Language) -> pl.DataFrame:
 
 
 def _reject(rows: pl.DataFrame, condition: pl.Expr, reason: str) -> pl.DataFrame:
-    return rows.with_columns(reason=pl.coalesce("reason", pl.when(condition).then(pl.lit(reason))))
+    return with_reasons(rows, {reason: condition})
 
 
 def _reject_broad(rows: pl.DataFrame) -> pl.DataFrame:

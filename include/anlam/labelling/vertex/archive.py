@@ -29,9 +29,21 @@ def keep_questions(store: Store, requests: Sequence[Request]) -> str:
         return file_digest(path)
 
 
+def _questions_path(store: Store, job: Job) -> str:
+    return str(store.fetch(f"answers/questions/{job.intent.questions}.parquet", job.intent.questions))
+
+
 def questions_of(store: Store, job: Job) -> pl.LazyFrame:
-    path = store.fetch(f"answers/questions/{job.intent.questions}.parquet", job.intent.questions)
-    return pl.scan_parquet(path, glob=False, hive_partitioning=False)
+    return pl.scan_parquet(_questions_path(store, job), glob=False, hive_partitioning=False)
+
+
+def jobs_about(store: Store, jobs: Sequence[Job], keys: pl.Series) -> list[Job]:
+    """Those that ask about any of the keys. One scan of all their questions, since every shard needs this."""
+    if not (paths := [_questions_path(store, job) for job in jobs]):
+        return []
+    questions = pl.scan_parquet(paths, glob=False, hive_partitioning=False, include_file_paths="path")
+    found = set(questions.filter(pl.col("key").is_in(keys.implode())).select("path").unique().collect()["path"])
+    return [job for job, path in zip(jobs, paths, strict=True) if path in found]
 
 
 def keep_rows(store: Store, files: Iterable[Path]) -> str:

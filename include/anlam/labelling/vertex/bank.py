@@ -3,7 +3,7 @@
 import polars as pl
 
 from anlam.handoffs.answers import is_good_enough
-from anlam.labelling.vertex.archive import questions_of, reading_of
+from anlam.labelling.vertex.archive import jobs_about, reading_of
 from anlam.labelling.vertex.topic import Topic
 from anlam.settings.labeller import Vertex
 from anlam.storage.digests import digest_of
@@ -20,14 +20,11 @@ class Bank:
         self.topic, self.settings, self.store = topic, settings, topic.run.store
         self.keys = keys.to_frame("key")
         self.ledger = Ledger(self.store)
-        self.jobs = [job for job in self.ledger.jobs if job.intent.topic == topic.name and len(self.asked_in(job))]
+        self.jobs = jobs_about(self.store, [job for job in self.ledger.jobs if job.intent.topic == topic.name], keys)
         self.readings = {job.number: reading_of(topic, job, job.receipt) for job in self.jobs if job.receipt}
         parts = [self._history(job, self.readings[job.number]) for job in self.jobs if job.receipt]
         self.history = pl.concat([HISTORY.to_frame(), *parts])
         """A row for each time that an item was asked about, oldest first."""
-
-    def asked_in(self, job: Job) -> pl.DataFrame:
-        return questions_of(self.store, job).select("key").collect().join(self.keys, "key", "semi")
 
     def is_current(self, job: Job) -> bool:
         now = (self.topic.name, self.settings.model, self.settings.thinking_level, self.topic.prompt_version)

@@ -6,6 +6,7 @@ from typing import Any
 import polars as pl
 
 from anlam.labelling.base import QUESTIONS, Labeller, Quote
+from anlam.labelling.vertex.archive import questions_of
 from anlam.labelling.vertex.bank import Bank
 from anlam.labelling.vertex.passages import Extraction, passage_key, split_passages
 from anlam.labelling.vertex.relations import Labelling
@@ -47,7 +48,7 @@ class VertexLabeller(Labeller):
         items = items.with_columns(ask=pl.col("key").is_in(wanted["key"].implode()))
         items = items.with_columns(pilot=pl.col("key").is_in(self._pilot(items.filter("ask")).implode()))
         for job in bank.open_jobs:  # their money is reserved already
-            wanted = wanted.join(bank.asked_in(job), "key", "anti")
+            wanted = wanted.join(questions_of(self.run.store, job).select("key").collect(), "key", "anti")
         jobs = items.join(wanted, "key").partition_by("shard", "pilot")
         requests = [request for asked in jobs for request in pack(self.topic, asked, items)]
         cost = estimate(self.topic, self.settings, requests, bank.current_jobs)

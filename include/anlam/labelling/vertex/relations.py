@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 import polars as pl
 from pydantic import BaseModel
 
-from anlam.columns import each_distinct, in_key_order
+from anlam.columns import each_distinct, in_key_order, with_reasons
 from anlam.handoffs.answers import LABELS
 from anlam.labelling.vertex.topic import Reading, Topic
 from anlam.records import Domain
@@ -74,14 +74,13 @@ class Labelling(Topic[Relations]):
         members = members.sort("group", ~pl.col("is_asked"), maintain_order=True)  # a cap never drops an asked term
         is_open = pl.col("reason").is_null()
         place, cap = is_open.cum_sum().over("group", "role"), pl.col("role").replace_strict(CAPS)
-        for reason, condition in {
+        reasons = {
             "named twice in one group": ~pl.struct("group", "key").is_first_distinct(),
             "its own hypernym": pl.col("key") == pl.col("hypernym"),
             "in a group about other terms": ~(pl.col("is_asked") & is_open).any().over("group"),
             "beyond the cap on group size": place > cap,
-        }.items():
-            members = members.with_columns(reason=pl.coalesce("reason", pl.when(condition).then(pl.lit(reason))))
-        return members
+        }
+        return with_reasons(members, reasons)
 
     def _quality(self, pairs: pl.DataFrame, answered: pl.Series) -> dict[str, tuple[int, int]]:
         """Agreement catches wrong labels; recognition catches answers that are empty or made up."""

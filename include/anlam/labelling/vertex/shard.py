@@ -51,7 +51,7 @@ class ShardWork:
                 if waiting := self.courier.advance(bank.open_jobs[0]):
                     return waiting
             elif len(asked := self._still_to_ask(bank)):
-                self._order(bank, pack(self.topic, asked, self.plan.table("items") if self.plan else self.items))
+                self._order(bank, pack(self.topic, asked, self._mates(asked)))
             else:
                 self._accept_gaps(bank)
                 return bank.gather()
@@ -63,6 +63,11 @@ class ShardWork:
         if len(asked) and own and own[-1].receipt and own[-1].receipt.problem:
             raise AnlamError(own[-1].receipt.problem)
         return asked if len(own) < self.settings.attempts else asked.clear()
+
+    def _mates(self, asked: pl.DataFrame) -> pl.DataFrame:
+        """A plan is sorted by cluster, so little more than the shard's own part of it is read."""
+        near = pl.col("cluster").is_between(asked["cluster"].min(), asked["cluster"].max())
+        return self.plan.scan("items").filter(near).collect() if self.plan else self.items
 
     def _order(self, bank: Bank, requests: list[Request]) -> None:
         """If another job is entered first, this one is dropped, and the caller looks again."""
