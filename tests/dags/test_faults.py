@@ -12,7 +12,7 @@ from anlam.handoffs.declaration import Recipe
 from anlam.storage.digests import file_digest
 from anlam.storage.folder import FolderStore
 from anlam.storage.output import find_output
-from tests.fakes.project import TERMS
+from tests.fakes.project import TERMS, Project
 
 
 def doubled(table):
@@ -56,7 +56,7 @@ def spoil(project, ref, table, change):
 @pytest.fixture(scope="module")
 def february(run, _first_release, tmp_path_factory):
     """A store in which February's work is all done, and January's release is still the current one."""
-    project = type(_first_release)(tmp_path_factory.mktemp("february"))
+    project = Project(tmp_path_factory.mktemp("february"))
     shutil.copytree(_first_release.folder / "store", project.folder / "store")
     pointer = project.store.read("releases/current.json")
     project.list_terms([*TERMS, "müddet"])
@@ -112,7 +112,8 @@ def test_dying_before_each_manifest_and_the_pointer(run, _first_release, project
     assert (project.release.ref, project.corpus_bytes) == ("releases/2027-01/r1", _first_release.corpus_bytes)
 
 
-def test_the_command_resumes_after_a_kill(_first_release, project):
+def test_the_command_resumes_after_a_kill(_first_release, tmp_path):
+    project = Project(tmp_path / "ödev %20 [1]?")
     with subprocess.Popen(project.command("run", "--no-train"), stderr=subprocess.PIPE, text=True) as process:
         assert any(line.startswith("clusters:") for line in process.stderr)
         process.kill()

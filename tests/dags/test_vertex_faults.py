@@ -10,6 +10,7 @@ import pytest
 from anlam.errors import AnlamError
 from anlam.storage.ledger import Ledger
 from tests.fakes.batch import ROW_FAULTS, Fate
+from tests.fakes.project import Project
 
 SHARD = "labelling.shard.answer"
 
@@ -138,7 +139,7 @@ def test_an_unknown_model_is_refused_and_costs_nothing(run, paying, google):
 
 
 def test_two_runs_at_once_with_different_shards(run, paying, google, tmp_path_factory):
-    rival = type(paying)(tmp_path_factory.mktemp("rival"))
+    rival = Project(tmp_path_factory.mktemp("rival"))
     rival.configure(store=paying.settings.store, labeller=google.settings(shard_size=15, pilot_size=5))
     rival.configure(clusters=paying.document["clusters"])
     script = (
