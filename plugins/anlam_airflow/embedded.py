@@ -14,7 +14,8 @@ from importlib.metadata import version
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
-from urllib.parse import quote
+
+from sqlalchemy import URL
 
 from anlam.cache import cache_folder
 from anlam.errors import AnlamError
@@ -39,7 +40,7 @@ def airflow_environment(home: Path, config: Path | None) -> dict[str, str]:
         "AIRFLOW_CONFIG": str(home / "airflow.cfg"),
         "AIRFLOW__CORE__DAGS_FOLDER": next(iter(dags.submodule_search_locations)),
         "AIRFLOW__CORE__LOAD_EXAMPLES": "False",
-        "AIRFLOW__DATABASE__SQL_ALCHEMY_CONN": f"sqlite:///{quote(str(home))}/airflow.db",
+        "AIRFLOW__DATABASE__SQL_ALCHEMY_CONN": str(URL.create("sqlite", database=str(home / "airflow.db"))),
     }
 
 
