@@ -36,6 +36,6 @@ def with_reasons(rows: pl.DataFrame, reasons: Mapping[str, pl.Expr]) -> pl.DataF
     return rows
 
 
-def as_rejects(pairs: pl.DataFrame, reason: str | pl.Expr) -> pl.DataFrame:
+def as_rejects(pairs: pl.DataFrame) -> pl.DataFrame:
     item = pl.concat_str("term1", "term2", "relation", "source", separator=" | ")
-    return pairs.select(item=item, reason=pl.lit(reason) if isinstance(reason, str) else reason)
+    return pairs.select(item=item, reason="reason")

@@ -6,10 +6,9 @@ import polars as pl
 
 from anlam.columns import each_distinct, with_reasons
 from anlam.language.base import Language
-from anlam.records import RELATIONS
+from anlam.records import PAIR, RELATIONS
 
 MAX_CANDIDATES = 2
-PAIR = ("key1", "key2")
 
 
 def filter_dictionary(entries: pl.DataFrame, language: Language) -> tuple[pl.DataFrame, pl.DataFrame]:

@@ -4,9 +4,8 @@ import polars as pl
 
 from anlam.columns import DOMAIN_RANK, as_rejects, with_reasons
 from anlam.language.base import Language
-from anlam.records import UNRELATED
+from anlam.records import PAIR, UNRELATED
 
-PAIR = ("key1", "key2")
 CLAIMS = pl.Schema(
     dict.fromkeys((*PAIR, "term1", "term2", "relation", "source", "domain", "evidence", "hypernym"), pl.String)
 )
@@ -33,7 +32,7 @@ def merge(
     return {
         "corpus": claims.filter(is_open).with_columns(proposed=~from_dictionary & ~reviewed & ~pl.col("listed")),
         "conflicts": conflicts.unique().sort(pl.all()),
-        "rejects": as_rejects(rejected, pl.col("reason")).sort("item", "reason"),
+        "rejects": as_rejects(rejected).sort("item", "reason"),
     }
 
 

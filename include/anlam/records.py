@@ -13,4 +13,5 @@ SOURCES: tuple[Source, ...] = get_args(Source)
 # What a classifier or a reviewer says of two terms that have none of the relations. Never in a release.
 UNRELATED = "unrelated"
 
+PAIR = ("key1", "key2")
 RECORD_FIELDS = ("term1", "term2", "relation", "source", "domain")

@@ -10,10 +10,10 @@ import polars as pl
 from anlam.applications.guesses import load_classifier
 from anlam.columns import each_distinct, in_key_order
 from anlam.errors import AnlamError
-from anlam.handoffs.corpus import PAIR
 from anlam.language import load_language
 from anlam.language.base import Language
 from anlam.readers.reviews import DECISIONS, read_review
+from anlam.records import PAIR
 from anlam.run import Run
 from anlam.settings import Settings
 from anlam.sources import list_sources

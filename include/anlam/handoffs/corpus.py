@@ -8,11 +8,10 @@ from anlam.handoffs.answers import expect_pairs
 from anlam.handoffs.checks import Check, holds, nothing_vanished, one_of, row_count, unique, within
 from anlam.handoffs.declaration import REJECTS, Handoff
 from anlam.handoffs.lexicon import TERMS, asked_about
-from anlam.records import RECORD_FIELDS, RELATIONS, SOURCES
+from anlam.records import PAIR, RECORD_FIELDS, RELATIONS, SOURCES
 from anlam.settings import Settings
 from anlam.storage.output import Output
 
-PAIR = ("key1", "key2")
 RECORDS = pl.Schema(
     {
         **dict.fromkeys((*RECORD_FIELDS, "evidence", "hypernym"), pl.String),

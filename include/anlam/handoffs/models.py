@@ -6,9 +6,8 @@ from collections.abc import Iterator
 import polars as pl
 
 from anlam.handoffs.checks import Check, holds, one_of, row_count, unique, within
-from anlam.handoffs.corpus import PAIR
 from anlam.handoffs.declaration import Handoff
-from anlam.records import DOMAINS, RELATIONS
+from anlam.records import DOMAINS, PAIR, RELATIONS
 from anlam.settings import Settings
 from anlam.storage.models import Scores
 from anlam.storage.output import Output

@@ -37,7 +37,7 @@ def _places(plan: PlanFacts) -> Iterator[tuple[tuple[str, int], plans.Shard]]:
 
 
 def _with_jobs(shard: Shard, subject: str, jobs: Sequence[ledger.Job]) -> Shard:
-    own = [job for job in jobs if job.intent.shard == shard.name and job.intent.topic.startswith(subject)]
+    own = [job for job in jobs if job.is_for(subject, shard.name)]
     return shard.model_copy(update={"jobs": list(map(_job, own)), "usd": sum(job.usd for job in own)})
 
 

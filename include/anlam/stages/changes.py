@@ -2,7 +2,8 @@
 
 import polars as pl
 
-from anlam.handoffs.corpus import CHANGES, PAIR
+from anlam.handoffs.corpus import CHANGES
+from anlam.records import PAIR
 from anlam.run import Run
 from anlam.storage.output import Output, find_output
 from anlam.storage.releases import month_and_revision, previous_release

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import polars as pl
 
-from anlam.columns import each_distinct, in_key_order, with_domain
+from anlam.columns import each_distinct, with_domain
 from anlam.handoffs.corpus import CORPUS, WITHDRAWN
 from anlam.handoffs.lexicon import input_digest, read_inputs
 from anlam.merging import CLAIMS, merge
@@ -55,4 +55,4 @@ def _decisions(run: Run, path: Path) -> pl.DataFrame:
     rows = read_review(path, run.language).rename({"decision": "relation"})
     rows = rows.with_columns(each_distinct(rows[term], run.language.tidy) for term in ("term1", "term2"))
     rows = rows.with_columns(**{f"key{side}": each_distinct(rows[f"term{side}"], run.language.lower) for side in "12"})
-    return with_domain(in_key_order(rows), run.knowledge).with_columns(source=pl.lit("review"))
+    return with_domain(rows, run.knowledge).with_columns(source=pl.lit("review"))

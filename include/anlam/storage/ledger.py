@@ -65,6 +65,9 @@ class Job:
     def folder(self) -> str:
         return f"{JOBS}/{self.number:06}"
 
+    def is_for(self, subject: str, shard: str) -> bool:
+        return self.intent.topic.startswith(subject) and self.intent.shard == shard
+
     @property
     def usd(self) -> float:
         """What it cost or, until it has ended, what is reserved for it."""
@@ -90,8 +93,7 @@ class Ledger:
         return sum(job.usd for job in self.jobs if job.intent.month == month)
 
     def jobs_of(self, run_id: str, subject: str, shard: str) -> list[Job]:
-        of_subject = (job for job in self.jobs if job.intent.topic.startswith(subject))
-        return [job for job in of_subject if (job.intent.run_id, job.intent.shard) == (run_id, shard)]
+        return [job for job in self.jobs if job.intent.run_id == run_id and job.is_for(subject, shard)]
 
     def enter(self, intent: Intent) -> bool:
         """False if someone else entered a job since this ledger was read."""

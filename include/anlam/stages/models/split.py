@@ -8,8 +8,8 @@ import numpy as np
 import polars as pl
 
 from anlam.columns import with_domain
-from anlam.handoffs.corpus import PAIR
 from anlam.handoffs.models import LABELLED, SPLIT, held_out_ends, is_held_out
+from anlam.records import PAIR
 from anlam.run import Run
 from anlam.storage.output import Output, open_output
 from anlam.storage.releases import current_release
