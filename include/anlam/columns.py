@@ -1,20 +1,33 @@
 """Language rules applied to columns, and the canonical form of a pair."""
 
 from collections.abc import Callable, Mapping
+from typing import TypeVar
 
 import polars as pl
 
+from anlam.language.base import Language
 from anlam.language.knowledge import Knowledge
 from anlam.records import DOMAINS
 
 # Ordered, so that the least of several domains is the most particular.
 DOMAIN_RANK = pl.Enum(DOMAINS)
 
+Frame = TypeVar("Frame", pl.DataFrame, pl.LazyFrame)
+
 
 def each_distinct(values: pl.Series, rule: Callable[[str], str | None]) -> pl.Series:
     """Rules are Python, and terms repeat: call the rule once for each distinct value."""
     distinct = values.unique()
     return values.replace_strict(distinct, pl.Series(map(rule, distinct.to_list()), dtype=pl.String)).cast(pl.String)
+
+
+def with_keys(pairs: pl.DataFrame, language: Language) -> pl.DataFrame:
+    """For terms as someone typed them."""
+    return pairs.with_columns(
+        each_distinct(pairs[f"term{side}"], rule).alias(name + side)
+        for name, rule in (("term", language.tidy), ("key", language.key))
+        for side in "12"
+    )
 
 
 def in_key_order(pairs: pl.DataFrame) -> pl.DataFrame:
@@ -29,10 +42,11 @@ def with_domain(pairs: pl.DataFrame, knowledge: Knowledge) -> pl.DataFrame:
     return pairs.with_columns(domain=least.replace_strict(dict(enumerate(DOMAINS)), return_dtype=pl.String))
 
 
-def with_reasons(rows: pl.DataFrame, reasons: Mapping[str, pl.Expr]) -> pl.DataFrame:
+def with_reasons(rows: Frame, reasons: Mapping[str, pl.Expr]) -> Frame:
     """Gives each row that has no `reason` yet the first one whose condition it meets. Each sees the ones before."""
+    kind = rows.collect_schema()["reason"]
     for reason, condition in reasons.items():
-        rows = rows.with_columns(reason=pl.coalesce("reason", pl.when(condition).then(pl.lit(reason))))
+        rows = rows.with_columns(reason=pl.coalesce("reason", pl.when(condition).then(pl.lit(reason, kind))))
     return rows
 
 

@@ -7,7 +7,9 @@ from typing import NamedTuple
 import polars as pl
 from jinja2 import Environment, PackageLoader
 
+from anlam.handoffs.checks import count_rows
 from anlam.language.base import Language
+from anlam.records import PAIR
 from anlam.run import Run
 from anlam.storage.output import Output
 from anlam.storage.statistics import Statistics
@@ -19,41 +21,48 @@ class Credit(NamedTuple):
     licence: str
 
 
-def describe(tables: Mapping[str, pl.DataFrame], previous: str | None, language: Language) -> Statistics:
-    corpus, lexicon = tables["corpus"], tables["lexicon"]
-    keys = pl.concat([corpus["key1"], corpus["key2"]]).unique()
+def describe(tables: Mapping[str, pl.LazyFrame], previous: str | None, language: Language) -> Statistics:
+    corpus, lexicon = tables["corpus"], tables["lexicon"].select("origins", "cluster").collect()
+    keys = pl.concat(corpus.select(key=key) for key in PAIR).unique().collect()["key"]
     foreign = keys.filter(keys.str.contains(language.foreign_spelling)).implode()
-    words = corpus.select(
-        pl.sum_horizontal(pl.col("key1", "key2").str.count_matches(" ", literal=True)) + 2
-    ).to_series()
-    pairs, tokens = max(len(corpus), 1), max(int(words.sum()), 1)
+    words = pl.sum_horizontal(pl.col(*PAIR).str.count_matches(" ", literal=True)).cast(pl.Int64) + 2
+    totals = corpus.select(
+        pairs=pl.len(),
+        proposed=pl.sum("proposed"),
+        tokens=words.sum(),
+        max_words=words.max().fill_null(0),
+        foreign=pl.any_horizontal(pl.col(*PAIR).is_in(foreign)).sum(),
+    )
+    total = totals.collect().row(0, named=True)
+    pairs, tokens = max(total["pairs"], 1), max(total["tokens"], 1)
     return Statistics(
-        pairs=len(corpus),
+        pairs=total["pairs"],
         terms=len(lexicon),
         clusters=lexicon["cluster"].n_unique(),
-        relations=_counts(corpus["relation"]),
-        sources=_counts(corpus["source"]),
-        domains=_counts(corpus["domain"]),
-        origins=_counts(lexicon["origins"].explode()),
-        cluster_sizes=_counts(lexicon["cluster"].unique_counts().cast(pl.String)),
-        proposed=int(corpus["proposed"].sum()),
-        conflicts=tables["conflicts"].n_unique(["key1", "key2"]),
-        unanswered=len(tables["unanswered"]),
-        withdrawn=len(tables["withdrawn"]),
+        relations=_counts(corpus, pl.col("relation")),
+        sources=_counts(corpus, pl.col("source")),
+        domains=_counts(corpus, pl.col("domain")),
+        origins=_counts(lexicon.lazy(), pl.col("origins").explode()),
+        cluster_sizes=_counts(lexicon.lazy(), pl.col("cluster").unique_counts().cast(pl.String)),
+        proposed=total["proposed"],
+        conflicts=count_rows(tables["conflicts"].unique(PAIR)),
+        unanswered=count_rows(tables["unanswered"]),
+        withdrawn=count_rows(tables["withdrawn"]),
         type_token_ratio=round(keys.str.split(" ").explode().n_unique() / tokens, 4),
         mean_words=round(tokens / pairs, 2),
-        max_words=words.to_frame().max().item() or 0,
-        foreign_share=round(len(corpus.filter(pl.any_horizontal(pl.col("key1", "key2").is_in(foreign)))) / pairs, 4),
+        max_words=total["max_words"],
+        foreign_share=round(total["foreign"] / pairs, 4),
         previous=previous,
-        changes=_counts(tables["changes"]["change"]),
+        changes=_counts(tables["changes"], pl.col("change")),
     )
 
 
-def _counts(values: pl.Series) -> dict[str, int]:
-    return dict(values.rename("value").value_counts().sort("count", "value", descending=[True, False]).rows())
+def _counts(rows: pl.LazyFrame, values: pl.Expr) -> dict[str, int]:
+    counts = rows.select(value=values).group_by("value").len()
+    return dict(counts.sort("len", "value", descending=[True, False]).collect().rows())
 
 
-def sources_of(run: Run, inputs: Output, corpus: pl.DataFrame) -> list[Credit]:
+def sources_of(run: Run, inputs: Output, corpus: pl.LazyFrame) -> list[Credit]:
     listed = inputs.table("files").group_by("role", pl.col("name").str.extract("^([^/]+)"), maintain_order=True).len()
     credits = [
         Credit("the wordnet", role, run.knowledge.credit)
@@ -61,9 +70,10 @@ def sources_of(run: Run, inputs: Output, corpus: pl.DataFrame) -> list[Credit]:
         else Credit(name, role if count == 1 else f"{role}, {count:,} files", _licence(run, name))
         for role, name, count in listed.rows()
     ]
-    if corpus["source"].str.starts_with("offline").any():
+    origins = corpus.select("source", "evidence").unique().collect()
+    if origins["source"].str.starts_with("offline").any():
         credits.append(Credit("the offline labeller", "pairs, from the wordnet and from rules", run.knowledge.credit))
-    models = corpus.filter(pl.col("source").str.starts_with("llm"))["evidence"].unique().sort()
+    models = origins.filter(pl.col("source").str.starts_with("llm"))["evidence"].unique().sort()
     return credits + [
         Credit(model, "model-labelled pairs", "Google Cloud's terms for model output") for model in models
     ]

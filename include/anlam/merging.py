@@ -10,6 +10,7 @@ CLAIMS = pl.Schema(
     dict.fromkeys((*PAIR, "term1", "term2", "relation", "source", "domain", "evidence", "hypernym"), pl.String)
 )
 CONFLICT = "the sources disagree"
+SPAN = 2**32  # a pair is one number, with a half for each term
 
 relation, source = pl.col("relation"), pl.col("source")
 from_dictionary, reviewed = source == "dict", source == "review"
@@ -17,32 +18,32 @@ is_open = pl.col("reason").is_null()
 
 
 def merge(
-    claims: pl.DataFrame, lexicon: pl.DataFrame, withdrawn: pl.Series, language: Language
-) -> dict[str, pl.DataFrame]:
+    claims: pl.LazyFrame, lexicon: pl.DataFrame, withdrawn: pl.Series, language: Language
+) -> dict[str, pl.LazyFrame]:
     """Of several reviews of one pair, the last in `claims` counts. Otherwise their order does not matter."""
     forms = _forms(claims, lexicon, language).with_columns(withdrawn=pl.col("key").is_in(withdrawn.implode()))
-    claims = _numbered(claims, forms)
+    numbered = _numbered(claims, forms)
     is_shared = (pl.col("pair") == pl.col("pair").shift(1)) | (pl.col("pair") == pl.col("pair").shift(-1))
-    claims = claims.with_columns(shared=is_shared.fill_null(False))
+    numbered = numbered.with_columns(shared=is_shared.fill_null(False))
     # Nearly all pairs have one claim, and need no settling.
-    claims = claims.filter(~pl.col("shared")).merge_sorted(_settled(claims.filter("shared")), "pair")
-    claims = _spelled(with_reasons(claims, {"reviewed as unrelated": relation == UNRELATED}), forms)
-    rejected = claims.filter(~is_open)
+    claims = numbered.lazy().filter(~pl.col("shared")).merge_sorted(_settled(numbered.filter("shared")).lazy(), "pair")
+    claims = with_reasons(claims, {"reviewed as unrelated": relation == UNRELATED})
+    rejected, corpus = _spelled(claims.filter(~is_open), forms).collect(), _spelled(claims.filter(is_open), forms)
     conflicts = rejected.filter(reason=CONFLICT).select(*PAIR, "term1", "term2", "relation", "source", "evidence")
     return {
-        "corpus": claims.filter(is_open).with_columns(proposed=~from_dictionary & ~reviewed & ~pl.col("listed")),
-        "conflicts": conflicts.unique().sort(pl.all()),
-        "rejects": as_rejects(rejected).sort("item", "reason"),
+        "corpus": corpus.with_columns(proposed=~from_dictionary & ~reviewed & ~(pl.col("listed1") & pl.col("listed2"))),
+        "conflicts": conflicts.unique().sort(pl.all()).lazy(),
+        "rejects": as_rejects(rejected).sort("item", "reason").lazy(),
     }
 
 
-def _forms(claims: pl.DataFrame, lexicon: pl.DataFrame, language: Language) -> pl.DataFrame:
+def _forms(claims: pl.LazyFrame, lexicon: pl.DataFrame, language: Language) -> pl.DataFrame:
     """A row for each key that is claimed, in order. An inflected form of a term in the lexicon becomes that term.
 
     A key has one spelling: the lexicon's, or else the one with the fewest capitals.
     """
-    seen = pl.concat(claims.lazy().select(form=f"key{side}", written=f"term{side}") for side in "12")
-    forms = seen.group_by("form").agg(pl.max("written")).collect(engine="streaming")
+    seen = pl.concat(claims.select(form=f"key{side}", written=f"term{side}") for side in "12")
+    forms = seen.group_by("form").agg(pl.max("written")).collect()
     listed = lexicon["key"].implode()
     entry = pl.col("form").replace(language.fold(forms.filter(~pl.col("form").is_in(listed))["form"].to_list()))
     forms = forms.with_columns(entry=entry)
@@ -56,22 +57,24 @@ def _forms(claims: pl.DataFrame, lexicon: pl.DataFrame, language: Language) -> p
     )
 
 
-def _numbered(claims: pl.DataFrame, forms: pl.DataFrame) -> pl.DataFrame:
-    """Numbers sort and compare far faster than keys, and in the same order."""
-    one, other = (
-        forms.select("number", "lexeme", "withdrawn")[claims[key].replace_strict(forms["form"], forms["row"])]
-        for key in PAIR
+def _numbered(claims: pl.LazyFrame, forms: pl.DataFrame) -> pl.DataFrame:
+    """Numbers take a fraction of the room of keys, sort and compare far faster, and are in the same order."""
+    claims = claims.select(
+        pl.col(*PAIR).cast(pl.Enum(forms["form"])).to_physical(),
+        pl.exclude(*PAIR, "term1", "term2").cast(pl.Categorical),
+        reason=pl.lit(None, pl.Categorical),
     )
-    numbers = one["number"], other["number"].alias("other")
-    claims = claims.drop(*PAIR, "term1", "term2").with_columns(
-        number1=pl.min_horizontal(numbers), number2=pl.max_horizontal(numbers), reason=pl.lit(None, pl.String)
+    numbers, lexemes, withdrawn = (
+        [_looked_up(forms[name], pl.col(key)) for key in PAIR] for name in ("number", "lexeme", "withdrawn")
     )
-    reasons = {
-        "forms of one term": pl.lit(one["lexeme"] == other["lexeme"]),
-        "a term is withdrawn": pl.lit(one["withdrawn"] | other["withdrawn"]),
-    }
-    pair = pl.col("number1").cast(pl.UInt64) * len(forms) + pl.col("number2")
-    return with_reasons(claims, reasons).with_columns(pair=pair).sort("pair", maintain_order=True)
+    reasons = {"forms of one term": lexemes[0] == lexemes[1], "a term is withdrawn": withdrawn[0] | withdrawn[1]}
+    pair = pl.min_horizontal(numbers).cast(pl.UInt64) * SPAN + pl.max_horizontal(numbers)
+    return with_reasons(claims, reasons).with_columns(pair=pair).drop(PAIR).collect().sort("pair", maintain_order=True)
+
+
+def _looked_up(column: pl.Series, rows: pl.Expr) -> pl.Expr:
+    """As `gather`, which would hold up a stream until it had all the rows."""
+    return rows.map_batches(column.gather, column.dtype, is_elementwise=True)
 
 
 def _settled(claims: pl.DataFrame) -> pl.DataFrame:
@@ -84,8 +87,9 @@ def _settled(claims: pl.DataFrame) -> pl.DataFrame:
     }
     order = ("pair", ~is_open, from_dictionary, pl.col("domain").cast(DOMAIN_RANK), "evidence", "hypernym")
     claims, leads = with_reasons(claims, reasons).sort(order), pl.col("pair").is_first_distinct()
+    confirmed = pl.format("{}+dict", source).cast(pl.Categorical)
     is_confirmed = leads & _any(from_dictionary) & ~from_dictionary
-    claims = claims.with_columns(source=pl.when(is_confirmed).then(source + "+dict").otherwise(source))
+    claims = claims.with_columns(source=pl.when(is_confirmed).then(confirmed).otherwise(source))
     return with_reasons(claims, {"a repeat": ~leads})
 
 
@@ -94,12 +98,10 @@ def _any(condition: pl.Expr) -> pl.Expr:
     return (condition & is_open).any().over("pair")
 
 
-def _spelled(claims: pl.DataFrame, forms: pl.DataFrame) -> pl.DataFrame:
-    one, other = (forms.select("key", "term", "listed")[claims[f"number{side}"]] for side in "12")
+def _spelled(claims: pl.LazyFrame, forms: pl.DataFrame) -> pl.LazyFrame:
+    numbers = {"1": pl.col("pair") // SPAN, "2": pl.col("pair") % SPAN}
     return claims.with_columns(
-        key1=one["key"],
-        key2=other["key"],
-        term1=one["term"],
-        term2=other["term"],
-        listed=one["listed"] & other["listed"],
+        _looked_up(forms[name], number.cast(pl.UInt32)).alias(name + side)
+        for side, number in numbers.items()
+        for name in ("key", "term", "listed")
     )

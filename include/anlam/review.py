@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 import polars as pl
 
 from anlam.applications.guesses import load_classifier
-from anlam.columns import each_distinct, in_key_order
+from anlam.columns import in_key_order, with_keys
 from anlam.errors import AnlamError
 from anlam.language import load_language
 from anlam.language.base import Language
@@ -64,8 +64,7 @@ def _listed_decisions(settings: Settings, store: Store) -> list[pl.DataFrame]:
     for sheet in list_sources(run, "reviews"):
         with TemporaryDirectory() as scratch:
             rows = read_review(sheet.fetch(Path(scratch)), run.language)
-        keys = {f"key{side}": each_distinct(rows[f"term{side}"], run.language.key) for side in "12"}
-        pairs.append(in_key_order(rows.with_columns(**keys)).select(PAIR))
+        pairs.append(in_key_order(with_keys(rows, run.language)).select(PAIR))
     return pairs
 
 

@@ -15,8 +15,9 @@ def claim(relation, source="llm", keys=("ceza", "tazminat"), domain="legal"):
 
 
 def merged(claims, withdrawn=()):
-    table = pl.DataFrame(claims, CLAIMS, orient="row")
-    return merge(table, LEXICON, pl.Series(withdrawn, dtype=pl.String), load_language("tr"))
+    table = pl.LazyFrame(claims, CLAIMS, orient="row")
+    tables = merge(table, LEXICON, pl.Series(withdrawn, dtype=pl.String), load_language("tr"))
+    return {name: rows.collect() for name, rows in tables.items()}
 
 
 @pytest.mark.parametrize(

@@ -39,6 +39,7 @@ FAULTS = [
     ("labelling.plan", "items", without_first, "every term is planned"),
     ("labelling.shard.answer", "findings", setting(relation="hypernym"), "every relation is known"),
     ("merge", "corpus", lambda table: table.with_columns(key2="key1"), "no term is paired with itself"),
+    ("merge", "corpus", pl.DataFrame.reverse, "the pairs are in the order of their keys"),
     ("changes", "changes", doubled, "the changes add up to the corpus"),
     ("release", "corpus", without_first, "the one that passed the merge's gate"),
 ]

@@ -1,12 +1,14 @@
 """Judging an output against its hand-off."""
 
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import polars as pl
 
 from anlam.errors import AnlamError
 from anlam.handoffs.checks import Check, holds, not_null, row_count
-from anlam.handoffs.declaration import Handoff, handoff_named
+from anlam.handoffs.declaration import TRANSFERS, Handoff, handoff_named
 from anlam.settings import Settings
 from anlam.storage.digests import digest_of
 from anlam.storage.manifest import Result, Verdict
@@ -17,11 +19,9 @@ from anlam.storage.store import Damaged
 def judge(output: Output, settings: Settings) -> Verdict:
     """Records the verdict beside the manifest. One that passed before stands for as long as the files are intact."""
     thresholds = digest_of([settings.gates.model_dump(), getattr(settings.labeller, "budget_usd", None)])
-    files = pl.DataFrame(
-        [(name, _is_intact(output, name)) for name in output.manifest.files],
-        schema={"file": pl.String, "intact": pl.Boolean},
-        orient="row",
-    )
+    with ThreadPoolExecutor(TRANSFERS) as pool:
+        intact = list(pool.map(partial(_is_intact, output), output.manifest.files))
+    files = pl.DataFrame([list(output.manifest.files), intact], {"file": pl.String, "intact": pl.Boolean}, orient="col")
     earlier = output.verdict
     if earlier and earlier.lets_through and earlier.thresholds == thresholds and files["intact"].all():
         return earlier
@@ -75,7 +75,7 @@ def _schemas(output: Output, handoff: Handoff) -> Iterator[Check]:
 
 
 def _completeness(output: Output, handoff: Handoff) -> Iterator[Check]:
-    for table in handoff.tables:
-        rows, count = output.table(table), output.manifest.rows[table]
+    for table, schema in handoff.tables.items():
+        rows, count = output.scan(table), output.manifest.rows[table]
         yield row_count(f"{table} has the {count:,} rows in its manifest", rows, count, count)
-        yield from (not_null(f"{table}.{column} has no nulls", rows, column) for column in rows.columns)
+        yield from (not_null(f"{table}.{column} has no nulls", rows, column) for column in schema)

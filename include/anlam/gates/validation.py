@@ -8,7 +8,7 @@ import great_expectations as gx
 import polars as pl
 from great_expectations.data_context.types.base import ProgressBarsConfig
 
-from anlam.handoffs.checks import Check
+from anlam.handoffs.checks import Check, count_rows
 from anlam.storage.manifest import Result
 
 EXAMPLES = 5
@@ -25,13 +25,8 @@ def batch_definition() -> Any:
 
 def validate(check: Check) -> Result:
     expectation = getattr(gx.expectations, check.expectation)(**check.arguments)
-    with warnings.catch_warnings(action="ignore"):
-        batch = batch_definition().get_batch(
-            {"dataframe": _columns_judged(check).to_pandas(use_pyarrow_extension_array=True)}
-        )
-        passed = bool(batch.validate(expectation, result_format="BOOLEAN_ONLY").success)
-        # Finding the offending rows costs more than the verdict.
-        found = {} if passed else batch.validate(expectation, result_format="SUMMARY").result
+    passed = bool(_outcome(expectation, _deciding_rows(check), "BOOLEAN_ONLY").success)
+    found = {} if passed else _outcome(expectation, _columns_judged(check).collect(), "SUMMARY").result
     return Result(
         claim=check.claim,
         expectation=expectation.expectation_type,
@@ -42,14 +37,33 @@ def validate(check: Check) -> Result:
     )
 
 
-def _columns_judged(check: Check) -> pl.DataFrame:
+def _outcome(expectation: Any, rows: pl.DataFrame, detail: str) -> Any:
+    with warnings.catch_warnings(action="ignore"):
+        batch = batch_definition().get_batch({"dataframe": rows.to_pandas(use_pyarrow_extension_array=True)})
+        return batch.validate(expectation, result_format=detail)
+
+
+def _columns_judged(check: Check) -> pl.LazyFrame:
     """Great Expectations copies and hashes all that it is given, so it gets no more than the check needs."""
     if check.expectation == "ExpectTableRowCountToBeBetween":
-        return check.rows.select(row=pl.repeat(True, pl.len()))
-    rows = check.rows.select(check.arguments.get("column_list") or check.arguments["column"])
+        return pl.LazyFrame().select(row=pl.repeat(True, count_rows(check.rows)))
+    rows = check.rows.lazy().select(check.arguments.get("column_list") or check.arguments["column"])
     if check.expectation == "ExpectColumnValuesToNotBeNull":
-        return rows.select(pl.when(pl.first().is_not_null()).then(1).cast(pl.Int8).alias(rows.columns[0]))
+        return rows.select(pl.when(pl.first().is_not_null()).then(1).cast(pl.Int8).alias(check.arguments["column"]))
     return rows
+
+
+def _deciding_rows(check: Check) -> pl.DataFrame:
+    """A few rows that get the same verdict as all would. Only a failure's description needs the rest."""
+    rows = _columns_judged(check)
+    if check.expectation in ("ExpectColumnValuesToNotBeNull", "ExpectColumnValuesToBeInSet"):
+        return rows.unique().collect()
+    if check.expectation in ("ExpectColumnValuesToBeUnique", "ExpectCompoundColumnsToBeUnique"):
+        row_hash = pl.struct(pl.all()).hash()
+        hashes = rows.select(row_hash).collect().to_series().sort()
+        shared = hashes.filter(hashes == hashes.shift())
+        return (rows.filter(row_hash.is_in(shared.implode())) if len(shared) else rows.head(1)).collect()
+    return rows.collect()
 
 
 def _observed(found: dict[str, Any]) -> str:
@@ -60,6 +74,8 @@ def _observed(found: dict[str, Any]) -> str:
 
 
 def _examples(check: Check, found: dict[str, Any]) -> list[dict[str, str]]:
-    offenders = check.rows[found.get("partial_unexpected_index_list") or []].drop("holds", strict=False)
-    rows = (check.examples if len(check.examples) else offenders).head(EXAMPLES)
+    rows = check.examples.lazy().head(EXAMPLES).collect()
+    if rows.is_empty() and (places := found.get("partial_unexpected_index_list")):
+        offenders = check.rows.lazy().filter(pl.row_index().is_in(places))
+        rows = offenders.drop("holds", strict=False).head(EXAMPLES).collect()
     return [{name: str(value)[:EXAMPLE_WIDTH] for name, value in row.items()} for row in rows.iter_rows(named=True)]

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from anlam.handoffs.checks import Check, holds, one_of, same_keys, unique, within
+from anlam.handoffs.checks import Check, Rows, holds, one_of, same_keys, unique, within
 from anlam.handoffs.declaration import REJECTS, Handoff
 from anlam.handoffs.lexicon import ORIGINS
 from anlam.records import DOMAINS, RELATIONS
@@ -64,7 +64,7 @@ _QUALITY_CLAIMS = {
 }
 
 
-def expect_pairs(pairs: pl.DataFrame) -> Iterator[Check]:
+def expect_pairs(pairs: Rows) -> Iterator[Check]:
     yield one_of("every relation is known", pairs, "relation", RELATIONS)
     yield one_of("every domain is known", pairs, "domain", DOMAINS)
     yield holds("no term is paired with itself, and the lesser key comes first", pairs, pl.col("key1") < pl.col("key2"))

@@ -6,6 +6,9 @@ from typing import Any
 
 import polars as pl
 
+Rows = pl.DataFrame | pl.LazyFrame
+"""Lazy ones are streamed, so a table need not fit in memory."""
+
 
 @dataclass(frozen=True)
 class Check:
@@ -13,34 +16,38 @@ class Check:
     """Completes the sentence "expected that ..."."""
     expectation: str
     arguments: dict[str, Any]
-    rows: pl.DataFrame
-    examples: pl.DataFrame = field(default_factory=pl.DataFrame)
+    rows: Rows
+    examples: Rows = field(default_factory=pl.DataFrame)
     """Shown on failure in place of the offending rows."""
     approvable: bool = False
     """Whether a person may let a failure through."""
 
 
-def row_count(claim: str, rows: pl.DataFrame, least: int, most: int | None = None) -> Check:
+def count_rows(rows: Rows) -> int:
+    return rows.lazy().select(pl.len()).collect().item()
+
+
+def row_count(claim: str, rows: Rows, least: int, most: int | None = None) -> Check:
     return Check(claim, "ExpectTableRowCountToBeBetween", {"min_value": least, "max_value": most}, rows)
 
 
-def not_null(claim: str, rows: pl.DataFrame, column: str) -> Check:
+def not_null(claim: str, rows: Rows, column: str) -> Check:
     return Check(claim, "ExpectColumnValuesToNotBeNull", {"column": column}, rows)
 
 
-def unique(claim: str, rows: pl.DataFrame, *columns: str) -> Check:
+def unique(claim: str, rows: Rows, *columns: str) -> Check:
     if len(columns) == 1:
         return Check(claim, "ExpectColumnValuesToBeUnique", {"column": columns[0]}, rows)
     return Check(claim, "ExpectCompoundColumnsToBeUnique", {"column_list": list(columns)}, rows)
 
 
-def one_of(claim: str, rows: pl.DataFrame, column: str, values: Collection[object]) -> Check:
+def one_of(claim: str, rows: Rows, column: str, values: Collection[object]) -> Check:
     return Check(claim, "ExpectColumnValuesToBeInSet", {"column": column, "value_set": list(values)}, rows)
 
 
-def holds(claim: str, rows: pl.DataFrame, condition: pl.Expr) -> Check:
+def holds(claim: str, rows: Rows, condition: pl.Expr) -> Check:
     # Great Expectations passes over nulls, and an unknown must not pass.
-    return one_of(claim, rows.with_columns(holds=condition.fill_null(False)), "holds", [True])
+    return one_of(claim, rows.lazy().with_columns(holds=condition.fill_null(False)), "holds", [True])
 
 
 def same_keys(claim: str, expected: pl.Series, *found: pl.Series) -> Check:
@@ -56,7 +63,7 @@ def within(
     *,
     least: float | None = None,
     most: float | None = None,
-    examples: pl.DataFrame | None = None,
+    examples: Rows | None = None,
     approvable: bool = False,
 ) -> Check:
     """`value` is a number: NaN fails."""
@@ -66,11 +73,11 @@ def within(
     return Check(claim, "ExpectColumnMaxToBeBetween", arguments, rows, shown, approvable)
 
 
-def few(what: str, rows: pl.DataFrame, among: int, share: float, setting: str) -> Check:
+def few(what: str, rows: Rows, among: int, share: float, setting: str) -> Check:
     claim = f"at most {share:.0%} of {what} (gates.{setting})"
-    return within(claim, len(rows) / max(among, 1), most=share, examples=rows)
+    return within(claim, count_rows(rows) / max(among, 1), most=share, examples=rows)
 
 
-def nothing_vanished(rows_in: int, rows_out: int, rejects: pl.DataFrame) -> Check:
+def nothing_vanished(rows_in: int, rows_out: int, rejects: Rows) -> Check:
     claim = f"all {rows_in:,} rows that came in went out or were rejected with a reason"
-    return within(claim, rows_out + len(rejects.filter(pl.col("reason") != "")), least=rows_in, most=rows_in)
+    return within(claim, rows_out + count_rows(rejects.filter(pl.col("reason") != "")), least=rows_in, most=rows_in)

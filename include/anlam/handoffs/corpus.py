@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import polars as pl
 
 from anlam.handoffs.answers import expect_pairs
-from anlam.handoffs.checks import Check, holds, nothing_vanished, one_of, row_count, unique, within
+from anlam.handoffs.checks import Check, count_rows, holds, nothing_vanished, one_of, row_count, unique, within
 from anlam.handoffs.declaration import REJECTS, Handoff
 from anlam.handoffs.lexicon import TERMS, asked_about
 from anlam.records import PAIR, RECORD_FIELDS, RELATIONS, SOURCES
@@ -36,33 +36,36 @@ def _expect_dictionary(dictionary: Output, settings: Settings) -> Iterator[Check
 
 
 def _expect_records(output: Output) -> Iterator[Check]:
-    corpus = output.table("corpus")
+    corpus = output.scan("corpus")
     yield row_count("the labeller or a dictionary gave some pairs", corpus, 1)
     yield from expect_pairs(corpus)
     yield unique("each pair has one label", corpus, *PAIR)
+    keys, earlier = [pl.col(key) for key in PAIR], [pl.col(key).shift(fill_value="") for key in PAIR]
+    is_later = (keys[0] > earlier[0]) | ((keys[0] == earlier[0]) & (keys[1] >= earlier[1]))
+    yield holds("the pairs are in the order of their keys", corpus, is_later)
     yield one_of("every pair says where it came from", corpus, "source", SOURCES)
     withdrawn = output.table("withdrawn")["key"].implode()
     yield holds("no pair has a withdrawn term", corpus, ~pl.any_horizontal(pl.col(*PAIR).is_in(withdrawn)))
-    unresolved = corpus.join(output.table("conflicts"), on=PAIR, how="semi")
-    yield within("no conflict is in the corpus", len(unresolved), most=0, examples=unresolved)
+    unresolved = corpus.join(output.scan("conflicts"), on=PAIR, how="semi")
+    yield within("no conflict is in the corpus", count_rows(unresolved), most=0, examples=unresolved)
 
 
 def _expect_corpus(corpus: Output, settings: Settings) -> Iterator[Check]:
     yield asked_about("term", corpus, corpus.input("lexicon").table("lexicon", ["key"])["key"])
     yield from _expect_records(corpus)
-    yield nothing_vanished(corpus.facts["rows_in"], corpus.manifest.rows["corpus"], corpus.table("rejects"))
+    yield nothing_vanished(corpus.facts["rows_in"], corpus.manifest.rows["corpus"], corpus.scan("rejects"))
 
 
 def _expect_changes(changes: Output, settings: Settings) -> Iterator[Check]:
-    rows, before, most = changes.table("changes"), changes.facts["before"], settings.gates.max_drift
-    added, removed = len(rows.filter(change="added")), len(rows.filter(change="removed"))
+    rows, before, most = changes.scan("changes"), changes.facts["before"], settings.gates.max_drift
+    added, removed = count_rows(rows.filter(change="added")), count_rows(rows.filter(change="removed"))
     pairs = changes.input("corpus").manifest.rows["corpus"]
     yield one_of("every change is of a known kind", rows, "change", ["added", "removed", "relabelled"])
     yield within("the changes add up to the corpus", sum(before.values()) + added - removed, least=pairs, most=pairs)
     for relation in RELATIONS if changes.facts["previous"] else ():
         changed = rows.filter((pl.col("relation") == relation) | (pl.col("was") == relation))
         claim = f"at most {most:.0%} of the {relation} pairs differ from {changes.facts['previous']} (gates.max_drift)"
-        drift = len(changed) / max(before.get(relation, 0), DRIFT_GRACE)
+        drift = count_rows(changed) / max(before.get(relation, 0), DRIFT_GRACE)
         yield within(claim, drift, most=most, examples=changed, approvable=True)
 
 

@@ -1,24 +1,29 @@
 """A hand-off, and the writer that derives from it."""
 
 from collections.abc import Callable, Iterable, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 from pkgutil import iter_modules
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import polars as pl
 
 from anlam import handoffs
-from anlam.handoffs.checks import Check
+from anlam.handoffs.checks import Check, Rows, count_rows
 from anlam.settings import Settings
 from anlam.storage.digests import digest_of, file_digest
 from anlam.storage.manifest import Manifest
-from anlam.storage.output import Output, find_output
+from anlam.storage.output import Output, find_output, scan_table
 from anlam.storage.store import Store, as_json
 
 REJECTS = pl.Schema({"item": pl.String, "reason": pl.String})
+ROW_GROUP = 2**16  # fixed, so that equal tables are equal bytes however their rows arrive
+TRANSFERS = 3
+
+Writer = Callable[[Path], object]
 
 
 @dataclass(frozen=True)
@@ -73,24 +78,30 @@ class Recipe:
 
     def write(
         self,
-        tables: Mapping[str, pl.DataFrame] | None = None,
-        files: Mapping[str, Path] | None = None,
+        tables: Mapping[str, Rows] | None = None,
+        files: Mapping[str, Path | Writer] | None = None,
         facts: Mapping[str, Any] | None = None,
     ) -> Output:
         """`files` may name folders, and tables that are Parquet already. A rival that finished first wins."""
-        tables = {name: _conform((tables or {})[name], schema) for name, schema in self.handoff.tables.items()}
-        with TemporaryDirectory() as scratch:
-            paths = dict(_each_file(files or {}))
-            for name, table in tables.items():
-                if f"{name}.parquet" not in paths:
-                    table.write_parquet(paths.setdefault(f"{name}.parquet", Path(scratch, name)))
-            manifest = self._manifest(paths, {name: len(table) for name, table in tables.items()}, facts or {})
-            for name, path in paths.items():
-                self.store.upload(f"{manifest.folder}/{name}", path)
+        schemas = self.handoff.tables
+        contents: dict[str, Path | Writer] = {
+            f"{name}.parquet": partial(_write_table, rows, schemas[name]) for name, rows in (tables or {}).items()
+        }
+        contents |= _each_file(files or {})
+        with self.store.scratch() as scratch, ThreadPoolExecutor(TRANSFERS) as pool:
+            paths = {name: _as_file(content, Path(scratch, name)) for name, content in sorted(contents.items())}
+            rows = {name: count_rows(scan_table(paths[f"{name}.parquet"])) for name in schemas}
+            digests = dict(zip(paths, pool.map(file_digest, paths.values()), strict=True))
+            manifest = self._manifest(digests, rows, facts or {})
+
+            def keep(name: str) -> None:
+                put = self.store.upload if isinstance(contents[name], Path) else self.store.take
+                put(f"{manifest.folder}/{name}", paths[name])
+
+            list(pool.map(keep, paths))
         return self._commit(manifest)
 
-    def _manifest(self, paths: Mapping[str, Path], rows: dict[str, int], facts: Mapping[str, Any]) -> Manifest:
-        files = {name: file_digest(path) for name, path in sorted(paths.items())}
+    def _manifest(self, files: dict[str, str], rows: dict[str, int], facts: Mapping[str, Any]) -> Manifest:
         return Manifest(
             handoff=self.handoff.name,
             version=self.version,
@@ -113,14 +124,21 @@ class Recipe:
         return Output(self.store, self.ref, manifest, fresh=True)
 
 
-def _conform(table: pl.DataFrame, schema: pl.Schema) -> pl.DataFrame:
-    # One chunk, so that equal tables are equal bytes.
-    return table.select(pl.col(name).cast(dtype) for name, dtype in schema.items()).rechunk()
+def _write_table(rows: Rows, schema: pl.Schema, path: Path) -> None:
+    declared = rows.lazy().select(pl.col(name).cast(dtype) for name, dtype in schema.items())
+    declared.sink_parquet(path, row_group_size=ROW_GROUP)
 
 
-def _each_file(files: Mapping[str, Path]) -> Iterable[tuple[str, Path]]:
+def _as_file(content: Path | Writer, spare: Path) -> Path:
+    if isinstance(content, Path):
+        return content
+    content(spare)
+    return spare
+
+
+def _each_file(files: Mapping[str, Path | Writer]) -> Iterable[tuple[str, Path | Writer]]:
     for name, path in files.items():
-        if path.is_dir():
+        if isinstance(path, Path) and path.is_dir():
             yield from ((f"{name}/{file.relative_to(path)}", file) for file in path.rglob("*") if file.is_file())
         else:
             yield name, path

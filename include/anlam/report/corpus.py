@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import polars as pl
 
 from anlam.language.base import Language
-from anlam.storage.output import Output
+from anlam.storage.output import Output, scan_table
 
 EXAMPLES = 6
 MATCHES = 12
@@ -26,16 +26,14 @@ def changes_in(output: Output) -> list[Change]:
 
 @lru_cache(maxsize=16)
 def _changes(path: Path) -> list[Change]:
-    rows = _scan(path).with_columns(counted=pl.coalesce(pl.col("relation").replace("", None), "was")).collect()
-    parts = {kind: rows.filter(change=kind) for kind in ("added", "removed", "relabelled")}
-    return [
-        Change(kind, dict(part["counted"].value_counts(sort=True).rows()), _spread(part).to_dicts())
-        for kind, part in parts.items()
-    ]
+    rows = scan_table(path).with_columns(counted=pl.coalesce(pl.col("relation").replace("", None), "was"))
+    return [_change(kind, rows.filter(change=kind)) for kind in ("added", "removed", "relabelled")]
 
 
-def _spread(rows: pl.DataFrame) -> pl.DataFrame:
-    return rows.gather_every(max(len(rows) // EXAMPLES, 1)).head(EXAMPLES)
+def _change(kind: str, rows: pl.LazyFrame) -> Change:
+    counts = rows.group_by("counted").len().sort("len", "counted", descending=[True, False]).collect()
+    spread = rows.gather_every(max(int(counts["len"].sum()) // EXAMPLES, 1)).head(EXAMPLES)
+    return Change(kind, dict(counts.rows()), spread.collect().to_dicts())
 
 
 def search(release: Output, language: Language, query: str) -> dict[str, Any]:
@@ -59,13 +57,9 @@ def terms_of(release: Output) -> pl.DataFrame:
 
 @lru_cache(maxsize=2)
 def _terms(path: Path) -> pl.DataFrame:
-    terms = distinct_terms(_scan(path))
+    sides = pl.concat(scan_table(path).select(key=f"key{side}", term=f"term{side}") for side in "12")
+    terms = sides.group_by("key").agg(pl.first("term"), pairs=pl.len().cast(pl.Int64)).collect()
     return terms.with_columns(plain=_plain(terms["key"]))
-
-
-def distinct_terms(corpus: pl.LazyFrame) -> pl.DataFrame:
-    sides = pl.concat(corpus.select(key=f"key{side}", term=f"term{side}") for side in "12")
-    return sides.group_by("key").agg(pl.first("term"), pairs=pl.len().cast(pl.Int64)).collect()
 
 
 def _plain(keys: pl.Series) -> pl.Series:
@@ -79,7 +73,3 @@ def _pairs_of(release: Output, key: str) -> pl.DataFrame:
     other = pl.when(is_first).then("term2").otherwise("term1")
     shown = pl.int_range(pl.len()).over("relation") < MOST_PAIRS
     return pairs.select(other.alias("term"), "relation", "source", "domain").filter(shown).collect()
-
-
-def _scan(path: Path) -> pl.LazyFrame:
-    return pl.scan_parquet(path, glob=False, hive_partitioning=False)

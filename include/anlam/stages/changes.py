@@ -21,15 +21,17 @@ def find_changes(run: Run, corpus: Output) -> Output:
     recipe = CHANGES.recipe(run.store, 1, {"corpus": corpus}, previous=previous and previous.ref)
     if done := recipe.find():
         return done
-    new = corpus.table("corpus", COLUMNS)
-    old = previous.table("corpus", COLUMNS) if previous else new.clear()
-    before = dict(old["relation"].value_counts().sort("relation").rows())
-    return recipe.write(
-        {"changes": _differences(old, new)}, facts={"previous": recipe.settings["previous"], "before": before}
-    )
+    new, before = corpus.scan("corpus"), {}
+    changes = new.with_columns(change=pl.lit("added"), was=pl.lit(""))
+    if previous:
+        old = previous.scan("corpus")
+        changes, before = _differences(old, new), dict(old.group_by("relation").len().sort("relation").collect().rows())
+    return recipe.write({"changes": changes}, facts={"previous": recipe.settings["previous"], "before": before})
 
 
-def _differences(old: pl.DataFrame, new: pl.DataFrame) -> pl.DataFrame:
+def _differences(old: pl.LazyFrame, new: pl.LazyFrame) -> pl.LazyFrame:
+    # The merge's gate has seen to the order, so the two are read side by side, and neither is held in memory.
+    old, new = (corpus.select(COLUMNS).set_sorted(*PAIR) for corpus in (old, new))
     both = new.join(old.rename({"relation": "was"}), on=PAIR, how="full", coalesce=True, suffix="_old")
     both = both.with_columns(pl.col("relation", "was").fill_null("")).filter(pl.col("relation") != pl.col("was"))
     added, removed = pl.col("was") == "", pl.col("relation") == ""

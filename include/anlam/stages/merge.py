@@ -5,7 +5,8 @@ from pathlib import Path
 
 import polars as pl
 
-from anlam.columns import each_distinct, with_domain
+from anlam.columns import with_domain, with_keys
+from anlam.handoffs.checks import count_rows
 from anlam.handoffs.corpus import CORPUS, WITHDRAWN
 from anlam.handoffs.lexicon import input_digest, read_inputs
 from anlam.merging import CLAIMS, merge
@@ -29,14 +30,14 @@ def merge_pairs(run: Run, inputs: Output, lexicon: Output, dictionary: Output, s
         return done
     reviews = read_inputs(inputs, "reviews", lambda path: _decisions(run, path))
     parts = [
-        CLAIMS.to_frame(),
-        *(shard.table("findings") for shard in shards),
-        dictionary.table("pairs"),
-        *(decisions.with_columns(evidence=pl.lit(name)) for name, decisions in reviews),
+        CLAIMS.to_frame(eager=False),
+        *(shard.scan("findings") for shard in shards),
+        dictionary.scan("pairs"),
+        *(decisions.lazy().with_columns(evidence=pl.lit(name)) for name, decisions in reviews),
     ]
     claims = pl.concat(parts, how="diagonal").select(CLAIMS.names()).with_columns(pl.col("hypernym").fill_null(""))
     tables = merge(claims, terms, withdrawn["key"], run.language)
-    return recipe.write({**tables, "withdrawn": withdrawn}, facts={"rows_in": len(claims)})
+    return recipe.write({**tables, "withdrawn": withdrawn}, facts={"rows_in": count_rows(claims)})
 
 
 def _withdrawn(run: Run, terms: pl.DataFrame) -> pl.DataFrame:
@@ -52,7 +53,5 @@ def _withdrawn(run: Run, terms: pl.DataFrame) -> pl.DataFrame:
 def _decisions(run: Run, path: Path) -> pl.DataFrame:
     from anlam.readers.reviews import read_review
 
-    rows = read_review(path, run.language).rename({"decision": "relation"})
-    rows = rows.with_columns(each_distinct(rows[term], run.language.tidy) for term in ("term1", "term2"))
-    rows = rows.with_columns(**{f"key{side}": each_distinct(rows[f"term{side}"], run.language.lower) for side in "12"})
+    rows = with_keys(read_review(path, run.language).rename({"decision": "relation"}), run.language)
     return with_domain(rows, run.knowledge).with_columns(source=pl.lit("review"))

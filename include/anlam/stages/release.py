@@ -2,15 +2,16 @@
 
 from dataclasses import replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import polars as pl
 
 from anlam.data_card import data_card, describe, sources_of
 from anlam.handoffs.corpus import RELEASE
+from anlam.handoffs.declaration import Writer
 from anlam.run import Run
 from anlam.storage.output import Output
 from anlam.storage.releases import claim_revision, publish_release, published_refs
+from anlam.storage.store import as_json
 
 
 def write_release(run: Run, inputs: Output, clusters: Output, corpus: Output, changes: Output) -> Output:
@@ -26,25 +27,24 @@ def write_release(run: Run, inputs: Output, clusters: Output, corpus: Output, ch
     recipe = replace(recipe, place=claim_revision(run.store, run.month, recipe.digest))
     if done := recipe.find():
         return done
+    # The stages' own files, so that what is published is byte for byte what their gates passed.
+    gated = {"corpus": corpus, "conflicts": corpus, "withdrawn": corpus, "changes": changes}
     tables = {
-        "corpus": corpus.table("corpus"),
-        "lexicon": lexicon.table("lexicon").join(clusters.table("members"), "key", maintain_order="left"),
-        "conflicts": corpus.table("conflicts"),
-        "withdrawn": corpus.table("withdrawn"),
-        "changes": changes.table("changes"),
+        "lexicon": lexicon.table("lexicon").join(clusters.table("members"), "key", maintain_order="left").lazy(),
         "unanswered": pl.concat(
-            shard.table("items").filter(pl.col("reason") != "") for shard in corpus.numbered("shard")
+            shard.scan("items").filter(pl.col("reason") != "") for shard in corpus.numbered("shard")
         ),
     }
-    statistics = describe(tables, changes.facts["previous"], run.language)
-    with TemporaryDirectory() as scratch:
-        files = {name: Path(scratch, name) for name in ("corpus.jsonl", "statistics.json", "README.md")}
-        tables["corpus"].write_ndjson(files["corpus.jsonl"])
-        files["statistics.json"].write_text(statistics.model_dump_json(indent=1), encoding="utf-8")
-        card = data_card(recipe.ref, run.language, statistics, sources_of(run, inputs, tables["corpus"]))
-        files["README.md"].write_text(card, encoding="utf-8")
-        # The merge's own file, so that what is published is byte for byte what its gate passed.
-        return recipe.write(tables, {**files, "corpus.parquet": corpus.path("corpus.parquet")}, statistics.model_dump())
+    scans = {name: output.scan(name) for name, output in gated.items()}
+    statistics = describe(tables | scans, changes.facts["previous"], run.language)
+    card = data_card(recipe.ref, run.language, statistics, sources_of(run, inputs, scans["corpus"]))
+    files: dict[str, Path | Writer] = {
+        **{f"{name}.parquet": output.path(f"{name}.parquet") for name, output in gated.items()},
+        "corpus.jsonl": scans["corpus"].sink_ndjson,
+        "statistics.json": lambda path: path.write_bytes(as_json(statistics)),
+        "README.md": lambda path: path.write_text(card, encoding="utf-8"),
+    }
+    return recipe.write(tables, files, statistics.model_dump())
 
 
 def publish(run: Run, release: Output) -> Output | None:

@@ -1,8 +1,8 @@
 """The FastText model, and a vector for each term."""
 
 import logging
+from functools import partial
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import numpy as np
 import polars as pl
@@ -33,9 +33,7 @@ def _train(run: Run, documents: Output) -> Output:
     from anlam.vectors import train_model
 
     texts = documents.table("documents", ["text"])["text"].to_list() or [run.knowledge.starter_text()]
-    with TemporaryDirectory() as scratch:
-        train_model(map(run.language.lower, texts), Path(scratch, "model.bin"))
-        return recipe.write(files={"model.bin": Path(scratch, "model.bin")})
+    return recipe.write(files={"model.bin": partial(train_model, map(run.language.lower, texts))})
 
 
 def embed_terms(run: Run, lexicon: Output, fasttext: Output) -> Output:
@@ -44,9 +42,7 @@ def embed_terms(run: Run, lexicon: Output, fasttext: Output) -> Output:
         return done
     latest = f"vectors/{run.settings.language}/{fasttext.digest[:20]}-{recipe.version}.txt"
     terms, earlier = lexicon.table("lexicon", ["key"]), _recall(run, latest)
-    with TemporaryDirectory() as scratch:
-        np.save(Path(scratch, "vectors.npy"), _vectors(terms, fasttext, earlier))
-        output = recipe.write({"terms": terms}, {"vectors.npy": Path(scratch, "vectors.npy")})
+    output = recipe.write({"terms": terms}, {"vectors.npy": partial(np.save, arr=_vectors(terms, fasttext, earlier))})
     run.store.write(latest, output.ref.encode())
     return output
 

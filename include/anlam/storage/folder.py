@@ -4,6 +4,7 @@ import shutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from uuid import uuid4
 
 from anlam.storage.digests import version_of
@@ -42,6 +43,15 @@ class FolderStore(Store):
     def upload(self, key: str, path: Path) -> None:
         with self._draft(key, Path.replace) as draft:
             shutil.copyfile(path, draft)
+
+    def scratch(self) -> TemporaryDirectory[str]:
+        """On the store's own disk, so that gigabytes are written once."""
+        self.root.mkdir(parents=True, exist_ok=True)
+        return TemporaryDirectory(prefix=".scratch-", dir=self.root)
+
+    def take(self, key: str, path: Path) -> None:
+        with self._draft(key, Path.replace) as draft:
+            shutil.move(path, draft)
 
     def delete(self, key: str) -> None:
         (self.root / key).unlink(missing_ok=True)

@@ -56,9 +56,7 @@ class Output:
         return path.parents[file.count("/")] / name
 
     def scan(self, table: str) -> "pl.LazyFrame":
-        import polars as pl
-
-        return pl.scan_parquet(self.path(f"{table}.parquet"), glob=False, hive_partitioning=False)
+        return scan_table(self.path(f"{table}.parquet"))
 
     def table(self, table: str, columns: Sequence[str] = ("*",)) -> "pl.DataFrame":
         return self.scan(table).select(columns).collect()
@@ -68,6 +66,12 @@ class Output:
 
     def numbered(self, name: str) -> list["Output"]:
         return [self.input(key) for key in self.manifest.input_refs if key.startswith(f"{name} ")]
+
+
+def scan_table(path: Path) -> "pl.LazyFrame":
+    import polars as pl
+
+    return pl.scan_parquet(path, glob=False, hive_partitioning=False)
 
 
 def numbered(name: str, outputs: Sequence[Output]) -> dict[str, Output]:

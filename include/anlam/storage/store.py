@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any, TypeVar
 
 from pydantic import BaseModel
@@ -51,6 +52,14 @@ class Store(ABC):
 
     def keys(self, folder: str) -> list[str]:
         return list(self.versions(folder))
+
+    def scratch(self) -> TemporaryDirectory[str]:
+        """A place to write files for `take`."""
+        return TemporaryDirectory()
+
+    def take(self, key: str, path: Path) -> None:
+        """Like `upload`, but the file may be gone afterwards."""
+        self.upload(key, path)
 
     def fetch(self, key: str, sha256: str) -> Path:
         for refresh in (False, True):

@@ -1,4 +1,5 @@
 import json
+import random
 
 import polars as pl
 import pytest
@@ -6,7 +7,7 @@ import pytest
 from anlam.errors import AnlamError
 from anlam.gates import approve, judge
 from anlam.gates.validation import validate
-from anlam.handoffs.checks import holds, same_keys, within
+from anlam.handoffs.checks import holds, not_null, one_of, same_keys, unique, within
 from anlam.handoffs.corpus import DICTIONARY
 from anlam.storage.output import open_output
 
@@ -70,3 +71,37 @@ def test_a_later_format_is_refused(project):
 )
 def test_nothing_doubtful_passes(check):
     assert not validate(check).passed
+
+
+@pytest.mark.parametrize("seed", range(15))
+def test_a_verdict_holds_for_every_row_and_a_failure_counts_them_all(seed):
+    draw = random.Random(seed)
+    rows = [(draw.choice([*"abcdefghijk", None]), draw.randrange(3)) for _ in range(draw.randrange(12))]
+    table = pl.LazyFrame(rows, {"letter": pl.String, "number": pl.Int64}, orient="row")
+    letters = [letter for letter, _ in rows if letter]
+    offenders = [
+        (not_null("", table, "letter"), len(rows) - len(letters)),
+        (one_of("", table, "letter", list("abcdefghi")), sum(letter in "jk" for letter in letters)),
+        (unique("", table, "letter"), sum(letters.count(letter) > 1 for letter in letters)),
+        (unique("", table.drop_nulls(), "letter", "number"), sum(rows.count(row) > 1 for row in rows if row[0])),
+    ]
+    for check, count in offenders:
+        result = validate(check)
+        assert result.passed == (count == 0)
+        assert result.passed or (result.observed.startswith(f"{count} of "), len(result.examples)) == (
+            True,
+            min(count, 5),
+        )
+
+
+def test_equal_tables_are_equal_files_however_their_rows_arrive(project):
+    pairs = pl.DataFrame([ROW]).sample(150_000, with_replacement=True).with_columns(key2=pl.row_index().cast(pl.String))
+    pieces = pl.concat(pairs.slice(start, 9_999).lazy() for start in range(0, len(pairs), 9_999))
+    first, second = (
+        DICTIONARY.recipe(project.store, version).write(
+            {"pairs": rows, "rejects": DICTIONARY.tables["rejects"].to_frame()}
+        )
+        for version, rows in enumerate([pairs, pieces])
+    )
+    assert first.digest == second.digest
+    assert second.manifest.rows["pairs"] == 150_000

@@ -59,7 +59,7 @@ def test_the_packed_corpus_holds_every_pair(release):
     packed = pack(release)
     parts = {name: gzip.decompress(base64.b64decode(text)) for name, text in packed["parts"].items()}
     terms = parts["terms"].decode().split("\n")
-    columns = [[terms[number] for number in array("I", parts[side])] for side in ("key1", "key2")]
+    columns = [[terms[number] for number in array("I", parts[side])] for side in ("term1", "term2")]
     columns += [[words[code] for code in parts[name]] for name, words in packed["vocabularies"].items()]
     assert (
         list(zip(*columns, strict=True)) == release.table("corpus", ["term1", "term2", *packed["vocabularies"]]).rows()

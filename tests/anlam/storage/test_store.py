@@ -1,6 +1,7 @@
 """One contract for a folder and for S3."""
 
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 
@@ -58,6 +59,14 @@ def test_a_fetched_file_is_checked(store, tmp_path):
         store.fetch("file", digest)
     store.upload("file", tmp_path / "file")
     assert store.fetch("file", digest).read_bytes() == b"content"
+
+
+def test_a_scratch_file_is_no_object_until_it_is_taken(store):
+    with store.scratch() as scratch:
+        Path(scratch, "file").write_bytes(b"content")
+        assert store.keys("") == []
+        store.take("a/b", Path(scratch, "file"))
+    assert (store.keys(""), store.read("a/b")) == (["a/b"], b"content")
 
 
 def test_a_missing_bucket_is_named(bucket):

@@ -12,7 +12,7 @@ function inflate(base64) {
 async function unpack() {
   const { vocabularies, parts } = JSON.parse(byId("packed").textContent);
   const column = async (name, Numbers) => new Numbers(await inflate(parts[name]).arrayBuffer());
-  const [first, second] = [await column("key1", Uint32Array), await column("key2", Uint32Array)];
+  const [first, second] = [await column("term1", Uint32Array), await column("term2", Uint32Array)];
   const labels = await Promise.all(Object.keys(vocabularies).map(async (name) => [name, await column(name, Uint8Array)]));
   const labelsOf = (row) => Object.fromEntries(labels.map(([name, codes]) => [name, vocabularies[name][codes[row]]]));
   const text = await inflate(parts.terms).text();

@@ -4,10 +4,10 @@ import base64
 import gzip
 from concurrent.futures import ThreadPoolExecutor
 
+import numpy as np
 import polars as pl
 
 from anlam.records import DOMAINS, RELATIONS, SOURCES
-from anlam.report.corpus import distinct_terms
 from anlam.storage.output import Output
 
 VOCABULARIES = {"relation": RELATIONS, "source": SOURCES, "domain": DOMAINS}
@@ -15,14 +15,19 @@ VOCABULARIES = {"relation": RELATIONS, "source": SOURCES, "domain": DOMAINS}
 
 def pack(release: Output) -> dict[str, object]:
     """The terms, one a line, and each column as numbers. packed.js reads it."""
-    pairs = release.table("corpus", ["key1", "key2", "term1", "term2", *VOCABULARIES])
-    terms = distinct_terms(pairs.lazy()).sort("key")
-    numbers = pairs.select(
-        pl.col("key1", "key2").cast(pl.Enum(terms["key"])).to_physical().cast(pl.UInt32),
+    coded = release.scan("corpus").select(
+        pl.col("term1", "term2").cast(pl.Categorical(pl.Categories.random())),
         *(pl.col(name).cast(pl.Enum(words)).to_physical().cast(pl.UInt8) for name, words in VOCABULARIES.items()),
     )
-    parts = {column.name: column.to_numpy().tobytes() for column in numbers}
-    parts["terms"] = terms["term"].str.join("\n").item().encode()
+    pairs = coded.collect()
+    # The codes depend on how threads raced, so each is replaced by its term's place in the list.
+    terms = pl.concat([pairs["term1"], pairs["term2"]]).unique(maintain_order=True)
+    codes = terms.to_physical().to_numpy()
+    places = np.zeros(codes.max(initial=0) + 1, np.uint32)
+    places[codes] = np.arange(len(codes))
+    parts = {name: pairs[name].to_numpy().tobytes() for name in VOCABULARIES}
+    parts |= {side: places[pairs[side].to_physical().to_numpy()].tobytes() for side in ("term1", "term2")}
+    parts["terms"] = terms.cast(pl.String).str.join("\n").item().encode()
     with ThreadPoolExecutor() as pool:
         return {
             "vocabularies": VOCABULARIES,

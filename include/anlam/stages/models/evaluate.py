@@ -3,7 +3,6 @@
 import logging
 from collections.abc import Iterator
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import polars as pl
 from jinja2 import Environment, PackageLoader
@@ -36,9 +35,8 @@ def evaluate(run: Run, model: Output) -> Output:
         rival_score=next(_exams(kind, current.folder(), split)).score if current else None,
     )
     log.info("The new %s: %s", kind, scores)
-    with TemporaryDirectory() as scratch:
-        Path(scratch, "card").write_text(_model_card(run, scores, model), encoding="utf-8")
-        return recipe.write(files={"README.md": Path(scratch, "card")}, facts=scores.model_dump())
+    card = _model_card(run, scores, model).encode()
+    return recipe.write(files={"README.md": lambda path: path.write_bytes(card)}, facts=scores.model_dump())
 
 
 def _exams(kind: str, folder: Path, split: Output, base: str | None = None) -> Iterator[Exam]:
