@@ -13,10 +13,10 @@ from anlam.handoffs.answers import QUALITY
 from anlam.handoffs.declaration import REJECTS
 from anlam.labelling.vertex.replies import Reply, read_replies
 from anlam.labelling.vertex.requests import Request
-from anlam.labelling.vertex.topic import Answer, Topic
+from anlam.labelling.vertex.topic import Answer, Answers, Topic
 from anlam.storage.digests import file_digest
 from anlam.storage.ledger import Job, Receipt
-from anlam.storage.output import Output
+from anlam.storage.output import Output, scan_table
 from anlam.storage.store import Damaged, Store
 
 
@@ -29,17 +29,17 @@ def keep_questions(store: Store, requests: Sequence[Request]) -> str:
         return file_digest(path)
 
 
-def _questions_path(store: Store, job: Job) -> str:
-    return str(store.fetch(f"answers/questions/{job.intent.questions}.parquet", job.intent.questions))
+def _questions_path(store: Store, job: Job) -> Path:
+    return store.fetch(f"answers/questions/{job.intent.questions}.parquet", job.intent.questions)
 
 
 def questions_of(store: Store, job: Job) -> pl.LazyFrame:
-    return pl.scan_parquet(_questions_path(store, job), glob=False, hive_partitioning=False)
+    return scan_table(_questions_path(store, job))
 
 
 def jobs_about(store: Store, jobs: Sequence[Job], keys: pl.Series) -> list[Job]:
     """Those that ask about any of the keys. One scan of all their questions, since every shard needs this."""
-    if not (paths := [_questions_path(store, job) for job in jobs]):
+    if not (paths := [str(_questions_path(store, job)) for job in jobs]):
         return []
     questions = pl.scan_parquet(paths, glob=False, hive_partitioning=False, include_file_paths="path")
     found = set(questions.filter(pl.col("key").is_in(keys.implode())).select("path").unique().collect()["path"])
@@ -81,15 +81,17 @@ def reading_of(topic: Topic, job: Job, receipt: Receipt) -> Output:
 def _read(topic: Topic[Answer], job: Job, receipt: Receipt) -> dict[str, pl.DataFrame]:
     questions = questions_of(topic.run.store, job).collect()
     replies, strays = replies_of(topic.run.store, job, receipt.rows)
-    answers: dict[str, Answer] = {}
     reasons = {request: reply.failure or "left out of the answer" for request, reply in replies.items()}
-    for request, reply in replies.items():
-        try:
-            if not reply.failure:
-                answers[request] = topic.answer.model_validate_json(reply.text)
-        except ValidationError:
-            reasons[request] = "the answer is not the JSON that was asked for"
-    reading = topic.read(questions, answers, job.intent.model)
+
+    def answers() -> Answers[Answer]:
+        for request, reply in sorted(replies.items()):
+            try:
+                if not reply.failure:
+                    yield request, topic.answer.model_validate_json(reply.text)
+            except ValidationError:
+                reasons[request] = "the answer is not the JSON that was asked for"
+
+    reading = topic.read(questions, answers(), job.intent.model)
     missing = f"no row came back from a job that ended as {receipt.state}"
     reason = pl.col("request").replace_strict(reasons, default=missing, return_dtype=pl.String)
     is_answered = pl.col("key").is_in(reading.answered.implode())

@@ -11,7 +11,7 @@ from pydantic import BaseModel
 
 from anlam.handoffs.answers import EXTRACTED
 from anlam.handoffs.declaration import REJECTS
-from anlam.labelling.vertex.topic import Reading, Topic
+from anlam.labelling.vertex.topic import Answers, Reading, Topic
 
 SHORTEST, LONGEST = 1_500, 6_000
 ORIGIN_OF_LIST = {"concepts": "concept", "technical": "technical", "events": "event", "facts": "fact"}
@@ -63,10 +63,10 @@ class Extraction(Topic[Passages]):
     def question(self, asked: Sequence[Sequence[str]], context: Sequence[str]) -> dict[str, Any]:
         return {"passages": [{"n": number, "text": text} for number, (text,) in enumerate(asked, 1)]}
 
-    def read(self, questions: pl.DataFrame, answers: dict[str, Passages], model: str) -> Reading:
+    def read(self, questions: pl.DataFrame, answers: Answers[Passages], model: str) -> Reading:
         answered, findings, rejects = set(), [], []
         numbered = questions.with_columns(n=pl.int_range(1, pl.len() + 1).over("request"))
-        entries = {(request, entry.n): entry for request, answer in answers.items() for entry in answer.passages}
+        entries = {(request, entry.n): entry for request, answer in answers for entry in answer.passages}
         for request, number, key, text in numbered.select("request", "n", "key", "text").iter_rows():
             if entry := entries.get((request, number)):
                 terms = {term: origin for name, origin in ORIGIN_OF_LIST.items() for term in getattr(entry, name)}

@@ -1,7 +1,7 @@
 """Asking for relations. The model names groups, and a group of n terms is expanded to its pairs here."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any, ClassVar
 
 import polars as pl
@@ -9,14 +9,13 @@ from pydantic import BaseModel
 
 from anlam.columns import each_distinct, in_key_order, with_reasons
 from anlam.handoffs.answers import LABELS
-from anlam.labelling.vertex.topic import Reading, Topic
+from anlam.labelling.vertex.topic import Answers, Reading, Topic
 from anlam.records import Domain
 
 CAPS = {"s": 8, "a": 4, "m": 10}
 RELATION_OF_ROLES = {"ss": "synonym", "sa": "antonym", "mm": "co-hyponym"}
-GROUPS = pl.Schema(
-    {"request": pl.String, "domain": pl.String, "hypernym": pl.String} | dict.fromkeys(CAPS, pl.List(pl.String))
-)
+GROUP = pl.Struct({"d": pl.String, "h": pl.String} | dict.fromkeys(CAPS, pl.List(pl.String)))
+ANSWER = pl.Struct(dict.fromkeys(("concepts", "groups"), pl.List(GROUP)))
 
 
 class Concept(BaseModel):
@@ -48,7 +47,7 @@ class Labelling(Topic[Relations]):
     def question(self, asked: Sequence[Sequence[str]], context: Sequence[str]) -> dict[str, Any]:
         return {"ask": asked, "context": context}
 
-    def read(self, questions: pl.DataFrame, answers: dict[str, Relations], model: str) -> Reading:
+    def read(self, questions: pl.DataFrame, answers: Answers[Relations], model: str) -> Reading:
         members = self._judged(self._members(answers, questions))
         sound = members.filter(pl.col("reason").is_null())
         pairs = _pairs(sound).with_columns(source=pl.lit("llm"), evidence=pl.lit(model))
@@ -56,12 +55,14 @@ class Labelling(Topic[Relations]):
         rejects = members.drop_nulls("reason").select("reason", item="written")
         return Reading(answered, pairs, rejects, self._quality(pairs, answered))
 
-    def _members(self, answers: dict[str, Relations], questions: pl.DataFrame) -> pl.DataFrame:
+    def _members(self, answers: Answers[Relations], questions: pl.DataFrame) -> pl.DataFrame:
         """A row for each time that an answer names a term."""
         language = self.run.language
-        groups = pl.DataFrame(dict(zip(GROUPS, zip(*_groups(answers), strict=True), strict=False)) or None, GROUPS)
+        groups = _groups(answers)
         groups = groups.with_row_index("group").with_columns(hypernym=each_distinct(groups["hypernym"], language.key))
-        members = groups.unpivot(list(CAPS), index=groups.columns[:4], variable_name="role", value_name="written")
+        members = groups.unpivot(
+            list(CAPS), index=~pl.selectors.by_name(CAPS), variable_name="role", value_name="written"
+        )
         members = members.explode("written").drop_nulls("written")
         terms = each_distinct(members["written"], lambda written: language.natural_spelling([language.tidy(written)]))
         members = members.with_columns(term=terms, key=each_distinct(terms, language.lower))
@@ -101,10 +102,14 @@ class Labelling(Topic[Relations]):
         }
 
 
-def _groups(answers: dict[str, Relations]) -> Iterator[tuple[str, str, str, list[str], list[str], list[str]]]:
-    for request, answer in sorted(answers.items()):
-        yield from ((request, concept.d, "", concept.s, concept.a, []) for concept in answer.concepts)
-        yield from ((request, group.d, group.h, [], [], group.m) for group in answer.groups)
+def _groups(answers: Answers[Relations]) -> pl.DataFrame:
+    """Through JSON, which becomes columns several times as fast as Python's lists do."""
+    texts = [(request, answer.model_dump_json()) for request, answer in answers]
+    decoded = pl.DataFrame(texts, {"request": pl.String, "text": pl.String}, orient="row").with_columns(
+        pl.col("text").str.json_decode(ANSWER).struct.unnest()
+    )
+    groups = decoded.select("request", group=pl.concat_list("concepts", "groups")).explode("group").drop_nulls()
+    return groups.unnest("group").select("request", *CAPS, domain="d", hypernym=pl.col("h").fill_null(""))
 
 
 def _pairs(members: pl.DataFrame) -> pl.DataFrame:

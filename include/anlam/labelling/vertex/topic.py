@@ -3,7 +3,7 @@
 import json
 import tomllib
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from importlib.resources import files
@@ -17,6 +17,8 @@ from anlam.run import Run
 from anlam.storage.plans import Subject
 
 Answer = TypeVar("Answer", bound=BaseModel)
+Answers = Iterable[tuple[str, Answer]]
+"""Each with its request's id. One at a time: the garbage collector would comb through a whole job's again and again."""
 
 
 @dataclass(frozen=True)
@@ -67,8 +69,8 @@ class Topic(ABC, Generic[Answer]):
         """The texts, cluster by cluster. They go to the model as JSON, apart from the instruction."""
 
     @abstractmethod
-    def read(self, questions: pl.DataFrame, answers: dict[str, Answer], model: str) -> Reading:
-        """`questions` has a request, key and text for each item; `answers` is by request."""
+    def read(self, questions: pl.DataFrame, answers: Answers[Answer], model: str) -> Reading:
+        """`questions` has a request, key and text for each item."""
 
 
 def compact(value: object) -> str:

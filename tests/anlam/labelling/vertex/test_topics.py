@@ -9,7 +9,7 @@ from anlam.labelling.vertex.relations import Labelling, Relations
 def read(month, asked, concepts=(), groups=()):
     answer = {"concepts": [{"d": "legal"} | c for c in concepts], "groups": [{"d": "legal"} | g for g in groups]}
     questions = pl.DataFrame({"request": "r", "key": asked, "text": asked})
-    return Labelling(month).read(questions, {"r": Relations.model_validate(answer)}, "a-model")
+    return Labelling(month).read(questions, [("r", Relations.model_validate(answer))], "a-model")
 
 
 def pairs(reading):
@@ -63,7 +63,7 @@ def test_a_term_must_occur_in_its_own_passage(month):
         {"n": 3},
     ]
     questions = pl.DataFrame({"request": "r", "key": list("abcd"), "text": texts})
-    reading = Extraction(month).read(questions, {"r": Passages.model_validate({"passages": entries})}, "a-model")
+    reading = Extraction(month).read(questions, [("r", Passages.model_validate({"passages": entries}))], "a-model")
     assert reading.findings["term"].to_list() == ["iş sözleşmesi", "Kıdem Tazminatı"]
     assert reading.answered.to_list() == ["a", "c"]
 
