@@ -9,7 +9,7 @@ from logging import getLogger
 from typing import Any
 
 from airflow.sdk import Context
-from airflow.sdk.exceptions import AirflowFailException, AirflowSkipException
+from airflow.sdk.exceptions import AirflowFailException, AirflowRescheduleException, AirflowSkipException
 
 from anlam.errors import AnlamError
 from anlam.run import Run
@@ -98,7 +98,7 @@ def journalled(context: Context, shard: str = "") -> Iterator[Task]:
     except AnlamError as error:
         _report_failure(task, str(error))
         raise AirflowFailException(str(error)) from None
-    except (AirflowSkipException, AirflowFailException):
+    except (AirflowSkipException, AirflowFailException, AirflowRescheduleException):
         raise
     except Exception as error:
         reason = str(error) if isinstance(error, OSError) else f"{type(error).__name__}: {error}"

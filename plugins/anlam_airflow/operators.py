@@ -6,7 +6,7 @@ from typing import Any
 
 from airflow.providers.standard.operators.hitl import HITLOperator
 from airflow.sdk import BaseOperator, Context, XComArg
-from airflow.sdk.exceptions import AirflowSkipException
+from airflow.sdk.exceptions import AirflowRescheduleException, AirflowSkipException
 
 from anlam.errors import AnlamError
 from anlam.gates import approve, judge
@@ -21,6 +21,8 @@ from anlam_airflow.triggers import BatchJobTrigger
 APPROVE, REJECT = "Approve", "Reject"
 SHARD_NAME = "{{ ti.task.shard }}"
 GPU_POOL, SHARD_POOL = "anlam_gpu", "anlam_shards"
+
+_jobs_met: set[tuple[str, str]] = set()
 
 
 class StageOperator(BaseOperator):
@@ -79,6 +81,10 @@ class StageOperator(BaseOperator):
 
     def _wait(self, task: Task, waiting: Waiting) -> None:
         task.record("waiting", reason=waiting.reason)
+        if is_embedded() and waiting.job and (task.run.id, waiting.job) not in _jobs_met:
+            # There, a deferred task holds up all others. So before it waits for a job, they get to order theirs.
+            _jobs_met.add((task.run.id, waiting.job))
+            raise AirflowRescheduleException(datetime.now(UTC))
         log.info("Shard %s waits: %s", self.shard, waiting.reason)
         settings = task.run.settings
         poll_seconds = getattr(settings.labeller, "poll_seconds", 60)

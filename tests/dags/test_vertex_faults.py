@@ -128,6 +128,24 @@ def test_a_job_that_never_ends(run, paying, google):
     run(paying)
 
 
+def test_the_shards_jobs_run_side_by_side_and_so_do_their_second_tries(run, paying, google):
+    shards = 3
+
+    def fate(job):
+        """No job ends before every shard has one, and the first ones end half done."""
+        if not is_labelling(job):
+            return Fate()
+        turn, place = divmod(sum(map(is_labelling, google.jobs)), shards)
+        if place == shards - 1:
+            google.release()
+        return Fate(held=place < shards - 1, finished=1 if turn else 0.4)
+
+    google.fate = fate
+    paying.configure(labeller={"shard_size": 25, "max_wait_hours": 1 / 60})
+    run(paying)
+    assert sum(map(is_labelling, google.jobs)) == 2 * shards
+
+
 def test_an_unknown_model_is_refused_and_costs_nothing(run, paying, google):
     paying.configure(labeller={"model": "gemini-0", "price": {"input": 1.0, "output": 1.0}})
     with pytest.raises(AnlamError):
