@@ -15,8 +15,6 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import URL
-
 from anlam.cache import cache_folder
 from anlam.errors import AnlamError
 from anlam.settings import CONFIG_VARIABLE, Settings
@@ -31,6 +29,8 @@ def airflow_home(settings: Settings) -> Path:
 
 def airflow_environment(home: Path, config: Path | None) -> dict[str, str]:
     """An Airflow of our own, which leaves any other on this machine alone."""
+    from sqlalchemy import URL
+
     dags = find_spec("anlam_dags")
     assert dags and dags.submodule_search_locations
     return {

@@ -1,17 +1,21 @@
 """Running the pipeline."""
 
 import getpass
+import logging
 import re
 from argparse import ArgumentTypeError, Namespace
 
 from anlam.errors import AnlamError
 from anlam_cli.arguments import Commands, add_command, this_month
 
+log = logging.getLogger("anlam.run")
+
 
 def register(commands: Commands) -> None:
     parser = add_command(commands, run)
     parser.add_argument("--no-train", action="store_true", help="stop after the release")
     parser.add_argument("--retrain-vectors", action="store_true", help="train FastText anew on the documents")
+    parser.add_argument("--recheck", action="store_true", help="run the DAGs even if nothing seems to have changed")
     for command in (parser, preview := add_command(commands, plan)):
         command.add_argument("--month", type=month, default=this_month(), metavar="YYYY-MM", help="default: this month")
         command.add_argument(
@@ -37,25 +41,30 @@ def run(arguments: Namespace) -> None:
     """Run the DAGs here: build a release, then train on it."""
     from anlam.run import Run
     from anlam.settings import load_settings
-    from anlam.sources import list_sources
-    from anlam.storage.releases import previous_release, published_refs
+    from anlam.storage.releases import month_and_revision, previous_release, published_refs
     from anlam.storage.store import open_store
     from anlam_airflow.embedded import embedded_airflow, run_dag
+    from anlam_cli.last_run import LastRun
     from anlam_cli.summary import summary
 
     settings = load_settings(arguments.config)
     store = open_store(settings)
+    parameters = {name: vars(arguments)[name] for name in ("month", "ask_again", "retrain_vectors")}
     # An unusable store or a missing file shows here, seconds before Airflow has started.
     published_refs(store)
-    list_sources(Run(settings, store, arguments.month))
-    with embedded_airflow(settings, arguments.config):
-        run_dag("corpus_refresh", {name: vars(arguments)[name] for name in ("month", "ask_again", "retrain_vectors")})
-        release = previous_release(store, arguments.month)
-        assert release
-        is_current = release.ref == published_refs(store)[-1]
-        if is_current and not arguments.no_train:
-            run_dag("model_training", {"release": release.ref})
-    print(summary(release, is_current))
+    last_run = LastRun(Run(settings, store, arguments.month), parameters | {"no_train": arguments.no_train})
+    if not arguments.recheck and last_run.still_stands():
+        log.info("Nothing has changed since the last run, so every stage is skipped")
+    else:
+        with embedded_airflow(settings, arguments.config):
+            run_dag("corpus_refresh", parameters)
+            current = published_refs(store)[-1]
+            if month_and_revision(current)[0] == arguments.month and not arguments.no_train:
+                run_dag("model_training", {"release": current})
+            last_run.record()
+    release = previous_release(store, arguments.month)
+    assert release
+    print(summary(release, release.ref == published_refs(store)[-1]))
 
 
 def plan(arguments: Namespace) -> None:
