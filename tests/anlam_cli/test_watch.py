@@ -59,7 +59,8 @@ def test_status_imports_nothing_heavy(troubled):  # noqa: F811
     assert subprocess.check_output(command, text=True).endswith("reserved.\nset()\n")
 
 
-def test_on_s3_only_what_changed_is_fetched_again(troubled, bucket):  # noqa: F811
+def test_on_s3_only_what_changed_is_fetched_again(troubled, bucket, tmp_path, monkeypatch):  # noqa: F811
+    monkeypatch.setenv("ANLAM_CACHE", str(tmp_path))
     store, fetched = store_at(bucket, boto3.Session().client("s3")), []
     journal = next(journal for journal in latest_journals(troubled.store) if journal.month == "2027-01")
     steps = journal.steps(troubled.store)

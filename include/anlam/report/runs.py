@@ -3,22 +3,22 @@
 from collections.abc import Sequence
 
 from anlam.report import TRAINING
-from anlam.report.memory import listed
+from anlam.report.glance import Glance
 from anlam.report.shards import list_shards, plans_in
 from anlam.report.stages import Reading, read_stages
 from anlam.report.view import Model, Release, RunView, Spend, Standing, State, Task
 from anlam.settings import Settings
 from anlam.storage import models
 from anlam.storage.journal import Journal
-from anlam.storage.ledger import JOBS, Job, Ledger
+from anlam.storage.ledger import Job, Ledger
 from anlam.storage.output import Output, find_output
 from anlam.storage.releases import month_and_revision, published_refs
 from anlam.storage.statistics import Statistics
 from anlam.storage.store import Store
 
 
-def view_run(settings: Settings, store: Store, journal: Journal, tasks: Sequence[Task], state: State) -> RunView:
-    readings, jobs = read_stages(store, tasks), all_jobs(store)
+def view_run(settings: Settings, store: Glance, journal: Journal, tasks: Sequence[Task], state: State) -> RunView:
+    readings, jobs = read_stages(store, tasks), Ledger(store).jobs
     release = _release_in(store, readings)
     month = month_and_revision(release.ref)[0] if release else journal.month
     own = [job for job in jobs if job.intent.run_id == journal.run_id]
@@ -36,10 +36,6 @@ def view_run(settings: Settings, store: Store, journal: Journal, tasks: Sequence
         release=view_release(release) if release else None,
         models=_models(store, journal.dag, readings),
     )
-
-
-def all_jobs(store: Store) -> list[Job]:
-    return Ledger(listed(store, JOBS)).jobs
 
 
 def spend_on(jobs: Sequence[Job]) -> Spend:

@@ -1,10 +1,9 @@
 """From tasks to stages, each with what it stored and what its gate found."""
 
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
-from anlam.report.memory import remembered
+from anlam.report.glance import Glance
 from anlam.report.view import FINISHED, GATE, Gate, Stage, Task
 from anlam.storage.manifest import Manifest, Verdict
 from anlam.storage.store import Store
@@ -16,15 +15,18 @@ class Reading(NamedTuple):
     manifest: Manifest | None
 
 
-def read_stages(store: Store, tasks: Sequence[Task]) -> list[Reading]:
+def read_stages(store: Glance, tasks: Sequence[Task]) -> list[Reading]:
+    for task in tasks:
+        if task.ref:  # what a task stored changes only when a task runs
+            name = "verdict" if task.task.endswith(GATE) else "manifest"
+            store.expect(f"{task.ref}/{name}.json", stamp=task.model_dump_json())
     gates = {(task.task.removesuffix(GATE), task.map_index): task for task in tasks if task.task.endswith(GATE)}
     work = [task for task in tasks if not task.task.endswith(GATE)]
-    with ThreadPoolExecutor(16) as pool:
-        return list(pool.map(lambda task: _read(store, task, gates.get((task.task, task.map_index))), work))
+    return [_read(store, task, gates.get((task.task, task.map_index))) for task in work]
 
 
 def _read(store: Store, task: Task, gate: Task | None) -> Reading:
-    manifest = remembered(store, f"{task.ref}/manifest.json", Manifest, task) if task.ref else None
+    manifest = store.load(f"{task.ref}/manifest.json", Manifest) if task.ref else None
     stage = Stage(
         **task.model_dump(include={"task", "map_index", "state", "reason", "seconds", "ref"}),
         name=task.shard or (task.task.replace(".", " ") if task.map_index < 0 else f"number {task.map_index + 1}"),
@@ -43,7 +45,7 @@ def _judged_earlier_output(gate: Task, task: Task) -> bool:
 def _judged(store: Store, task: Task, gate: Task) -> dict[str, object]:
     if gate.state in ("pending", "running"):
         return {"state": "checking"}
-    verdict = remembered(store, f"{gate.ref}/verdict.json", Verdict, gate) if gate.ref else None
+    verdict = store.load(f"{gate.ref}/verdict.json", Verdict) if gate.ref else None
     # A later run may have judged the same output otherwise. Then the journal's words are all that is left.
     results = verdict.results if verdict and bool(verdict.failures) == (gate.state != "passed") else []
     return {

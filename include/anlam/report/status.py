@@ -1,11 +1,13 @@
 """The whole store at a glance, and one month's runs in full."""
 
 from anlam.errors import AnlamError
-from anlam.report.runs import all_jobs, spend_on, view_run
+from anlam.report.glance import Glance
+from anlam.report.runs import spend_on, view_run
 from anlam.report.tasks import journalled_tasks, state_of
 from anlam.report.view import RunView, Spend, State
 from anlam.settings import Settings
 from anlam.storage.journal import latest_journals
+from anlam.storage.ledger import Ledger
 from anlam.storage.manifest import Stored
 from anlam.storage.output import find_output
 from anlam.storage.releases import month_and_revision, published_refs
@@ -31,9 +33,15 @@ class Status(Stored):
 
 def read_status(settings: Settings, store: Store, month: str | None = None) -> Status:
     """The runs are those of the given month, or else of the one that was last worked on."""
-    runs = {journal: tasks for journal in latest_journals(store) if (tasks := journalled_tasks(store, journal))}
+    store = Glance(store)
+    journals, published = latest_journals(store), published_refs(store)
+    for journal in journals:
+        store.expect_folder(journal.folder)
+    for ref in published:
+        store.expect(f"{ref}/manifest.json")
+    runs = {journal: tasks for journal in journals if (tasks := journalled_tasks(store, journal))}
     states = {journal: state_of(journal.dag, tasks) for journal, tasks in runs.items()}
-    published, jobs = published_refs(store), all_jobs(store)
+    jobs = Ledger(store).jobs
     releases = {month_and_revision(ref)[0]: find_output(store, ref) for ref in published}
     months = [
         Month(

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 from anlam.report import REFRESH, TRAINING
-from anlam.report.memory import listed
 from anlam.report.view import FINISHED, State, Task
 from anlam.storage.journal import Journal
 from anlam.storage.store import Store
@@ -14,8 +13,7 @@ MARKED = "It was marked as a success, which lets nothing through. Clear it."
 
 
 def journalled_tasks(store: Store, journal: Journal) -> list[Task]:
-    steps = journal.steps(listed(store, journal.folder))
-    return [Task.model_validate(step, from_attributes=True) for step in steps]
+    return [Task.model_validate(step, from_attributes=True) for step in journal.steps(store)]
 
 
 def state_of(dag: str, tasks: Sequence[Task]) -> State:

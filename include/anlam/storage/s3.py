@@ -12,9 +12,11 @@ from filelock import FileLock
 
 from anlam.cache import cache_folder
 from anlam.storage.digests import digest_of
-from anlam.storage.store import Store
+from anlam.storage.store import REQUESTS, Store
 
-CLIENT_CONFIG = Config(retries={"mode": "standard", "max_attempts": 7}, connect_timeout=10, max_pool_connections=32)
+CLIENT_CONFIG = Config(
+    retries={"mode": "standard", "max_attempts": 7}, connect_timeout=10, max_pool_connections=REQUESTS
+)
 ABSENT = ("NoSuchKey", "404")
 LOST_RACE = ("PreconditionFailed", "ConditionalRequestConflict")
 
@@ -79,6 +81,16 @@ class S3Store(Store):
                 if refresh or not path.exists():
                     self.download(key, path)
         return path
+
+    def recall(self, key: str, stamp: str) -> bytes | None:
+        kept = cache_folder() / "documents" / digest_of([self.address(key), stamp])
+        if kept.exists() and kept.stat().st_size:  # a power cut may leave it empty
+            return kept.read_bytes()
+        if data := self.read(key):
+            kept.parent.mkdir(exist_ok=True)
+            (draft := kept.with_name(uuid4().hex)).write_bytes(data)
+            draft.replace(kept)
+        return data
 
     def _object(self, key: str) -> dict[str, str]:
         return {"Bucket": self.bucket, "Key": self.prefix + key}

@@ -13,6 +13,7 @@ from anlam.settings import Settings
 from anlam.storage.digests import file_digest
 
 Document = TypeVar("Document", bound=BaseModel)
+REQUESTS = 32  # to one store, at once
 
 
 class Damaged(AnlamError):
@@ -52,6 +53,10 @@ class Store(ABC):
 
     def keys(self, folder: str) -> list[str]:
         return list(self.versions(folder))
+
+    def recall(self, key: str, stamp: str) -> bytes | None:
+        """As `read`, but perhaps from this machine's cache. The stamp must change whenever the object may have."""
+        return self.read(key)
 
     def scratch(self) -> TemporaryDirectory[str]:
         """A place to write files for `take`."""

@@ -14,6 +14,7 @@ from sqlalchemy import select
 from anlam.errors import AnlamError
 from anlam.language import load_language
 from anlam.report import REFRESH, TRAINING
+from anlam.report.glance import Glance
 from anlam.report.page import Tab, notice_page, release_shown, run_page
 from anlam.settings import Settings
 from anlam.storage.output import Output, open_output
@@ -51,7 +52,7 @@ def page(
 ) -> HTMLResponse:
     try:
         run, settings = our_run(dag_id, run_id, session), service_settings()
-        store = store_of(settings)
+        store = Glance(store_of(settings))
         view = view_of(run, settings, store, session)
         tab = Tab(_is_allowed_to_retry(request, user), is_embedded(), view.state != "done", run.dag_model.is_paused)
         if release := release_shown(store, view):
@@ -78,7 +79,7 @@ def retry_failed_shards(run: RunDep, session: SessionDep, user: GetUserDep) -> d
     if is_embedded():
         raise HTTPException(409, "This Airflow has no scheduler: `anlam run` retries the failed shards.")
     settings = service_settings()
-    if failed := view_of(run, settings, store_of(settings), session).failed_shards:
+    if failed := view_of(run, settings, Glance(store_of(settings)), session).failed_shards:
         clear_shards(run, failed, session, user)
     return {"shards": [shard.title for shard in failed]}
 

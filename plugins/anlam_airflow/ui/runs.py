@@ -11,6 +11,7 @@ from airflow.models import DagRun, TaskInstance
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+from anlam.report.glance import Glance
 from anlam.report.runs import view_run
 from anlam.report.tasks import journalled_tasks, reconciled
 from anlam.report.view import RunView, Shard, State, Task
@@ -45,9 +46,10 @@ def _store(location: str, connection_id: str | None, _period: float) -> Store:
     return store_at(location, s3_client(connection_id))
 
 
-def view_of(run: DagRun, settings: Settings, store: Store, session: Session) -> RunView:
+def view_of(run: DagRun, settings: Settings, store: Glance, session: Session) -> RunView:
     month = (run.conf or {}).get("month") or f"{run.logical_date or run.run_after:%Y-%m}"
     journal = Journal(dag=run.dag_id, run_id=run.run_id, month=month)
+    store.expect_folder(journal.folder)
     tasks = reconciled(_scheduled_tasks(run, session), journalled_tasks(store, journal))
     return view_run(settings, store, journal, tasks, STATES.get(run.state, "pending"))
 

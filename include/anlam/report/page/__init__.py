@@ -11,6 +11,7 @@ from importlib.resources import files
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from anlam.report import REFRESH, figures
+from anlam.report.glance import Glance
 from anlam.report.runs import view_release, view_run
 from anlam.report.tasks import journalled_tasks
 from anlam.report.view import FINISHED, RunView
@@ -57,11 +58,11 @@ def _changes(store: Store, view: RunView) -> tuple[str | None, Sequence[object]]
 def saved_page(run: Run, release: Output) -> str:
     from anlam.report.page.packing import pack
 
-    journal = Journal(dag=REFRESH, run_id=run.id, month=run.month)
-    tasks = [task for task in journalled_tasks(run.store, journal) if task.state in FINISHED]
-    view = view_run(run.settings, run.store, journal, tasks, "done")
+    journal, store = Journal(dag=REFRESH, run_id=run.id, month=run.month), Glance(run.store)
+    tasks = [task for task in journalled_tasks(store, journal) if task.state in FINISHED]
+    view = view_run(run.settings, store, journal, tasks, "done")
     view = view.model_copy(update={"release": view_release(release)})
-    return run_page(run.store, view, release, None, pack(release))
+    return run_page(store, view, release, None, pack(release))
 
 
 def notice_page(title: str, text: str, *, is_live: bool = False) -> str:
