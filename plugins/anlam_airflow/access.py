@@ -1,16 +1,33 @@
 """Credentials from Airflow's connections."""
 
 import json
+from functools import lru_cache
 from pathlib import Path
+from time import monotonic
 from typing import Any
 
 from anlam.errors import AnlamError
 from anlam.run import Access
 from anlam.settings import Settings
+from anlam.storage.store import Store, store_at
+
+CLIENT_SECONDS = 600
+
+
+def store_of(settings: Settings) -> Store:
+    """Making an S3 client is slow, so a process keeps its own for a while. After that, a changed connection is seen."""
+    return _store(settings.store, settings.connections.aws, monotonic() // CLIENT_SECONDS)
+
+
+@lru_cache(maxsize=1)
+def _store(location: str, connection_id: str | None, _period: float) -> Store:
+    return store_at(location, s3_client(connection_id))
 
 
 def access_for(settings: Settings) -> Access:
-    return Access(s3_client(settings.connections.aws), google_key(settings.connections.google))
+    """The inputs may be on S3 though the store is not."""
+    client = getattr(store_of(settings), "client", None) or s3_client(settings.connections.aws)
+    return Access(client, google_key(settings.connections.google))
 
 
 def s3_client(connection_id: str | None) -> Any:

@@ -19,8 +19,7 @@ from airflow.sdk.exceptions import AirflowNotFoundException
 
 from anlam.errors import AnlamError
 from anlam.storage.journal import Journal, Step
-from anlam.storage.store import open_store
-from anlam_airflow.access import s3_client
+from anlam_airflow.access import store_of
 from anlam_airflow.context import is_embedded, log, service_settings
 
 CONNECTION = "anlam_alerts"
@@ -55,7 +54,7 @@ def _describe(step: Step) -> str:
 def _steps(dag_id: str, run_id: str) -> list[Step]:
     try:
         settings = service_settings()
-        store = open_store(settings, s3_client(settings.connections.aws))
+        store = store_of(settings)
         return Journal(dag=dag_id, run_id=run_id, month="").steps(store)
     except (AnlamError, OSError) as error:  # the store may be the very thing that failed
         log.warning("The alert goes without shard names: %s", error)

@@ -17,8 +17,7 @@ from anlam.settings import CONFIG_VARIABLE, Settings, load_settings
 from anlam.storage.journal import Journal, State, Step
 from anlam.storage.ledger import Ledger
 from anlam.storage.releases import month_and_revision
-from anlam.storage.store import open_store
-from anlam_airflow.access import access_for
+from anlam_airflow.access import access_for, store_of
 
 log = getLogger("anlam.tasks")
 for chatty in ("great_expectations", "botocore"):  # their notes would bury the first lines of a task's log
@@ -54,17 +53,16 @@ def service_settings() -> Settings:
 
 def run_of(context: Context) -> Run:
     settings = service_settings()
-    access = access_for(settings)
     return Run(
         settings,
-        open_store(settings, access.s3_client),
+        store_of(settings),
         month_of(context),
         id=context["run_id"],
         attempt=context["ti"].try_number,
         ask_again=tuple(context["params"].get("ask_again") or ()),
         retrain_vectors=context["params"].get("retrain_vectors", False),
         release=triggering_release(context),
-        access=access,
+        access=access_for(settings),
     )
 
 

@@ -11,7 +11,7 @@ from datetime import datetime
 from anlam.settings.labeller import Price
 from anlam.storage.manifest import Format, Stored
 from anlam.storage.plans import RESERVE, Estimate
-from anlam.storage.store import Store, as_json
+from anlam.storage.store import Document, Store, as_json
 
 JOBS = "answers/jobs"
 
@@ -77,17 +77,22 @@ class Job:
 class Ledger:
     def __init__(self, store: Store) -> None:
         self.store = store
-        last = max((int(key.split("/")[2]) for key in store.keys(JOBS)), default=0)
+        self._stamps = store.versions(JOBS)
+        last = max((int(key.split("/")[2]) for key in self._stamps), default=0)
         with ThreadPoolExecutor(16) as pool:
             self.jobs = list(pool.map(self._read, range(1, last + 1)))
 
     def _read(self, number: int) -> Job:
-        folder = f"{JOBS}/{number:06}"
-        intent = self.store.load(f"{folder}/intent.json", Intent)
-        if intent is None:
-            raise FileNotFoundError(f"{self.store.address(folder)}/intent.json is gone: restore it from a backup")
-        submission = self.store.load(f"{folder}/submission.json", Submission)
-        return Job(number, intent, submission, self.store.load(f"{folder}/receipt.json", Receipt))
+        def load(name: str, model: type[Document]) -> Document | None:
+            """Every shard reads the whole ledger, and no entry changes. One that is not listed may be there by now."""
+            key = f"{JOBS}/{number:06}/{name}.json"
+            return self.store.load(key, model, self._stamps.get(key, ""))
+
+        if (intent := load("intent", Intent)) is None:
+            raise FileNotFoundError(
+                f"{self.store.address(JOBS)}/{number:06}/intent.json is gone: restore it from a backup"
+            )
+        return Job(number, intent, load("submission", Submission), load("receipt", Receipt))
 
     def committed(self, month: str) -> float:
         return sum(job.usd for job in self.jobs if job.intent.month == month)

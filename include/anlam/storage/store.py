@@ -76,8 +76,8 @@ class Store(ABC):
     def address(self, key: str) -> str:
         return f"{self.location}/{key}"
 
-    def load(self, key: str, model: type[Document]) -> Document | None:
-        data = self.read(key)
+    def load(self, key: str, model: type[Document], stamp: str = "") -> Document | None:
+        data = self.recall(key, stamp) if stamp else self.read(key)
         try:
             return None if data is None else model.model_validate_json(data)
         except ValueError:
@@ -101,5 +101,5 @@ def store_at(location: str, s3_client: Any = None) -> Store:
     return FolderStore(Path(location))
 
 
-def open_store(settings: Settings, s3_client: Any = None) -> Store:
-    return store_at(settings.store, s3_client)
+def open_store(settings: Settings) -> Store:
+    return store_at(settings.store)

@@ -18,8 +18,9 @@ from anlam.report.glance import Glance
 from anlam.report.page import Tab, notice_page, release_shown, run_page
 from anlam.settings import Settings
 from anlam.storage.output import Output, open_output
+from anlam_airflow.access import store_of
 from anlam_airflow.context import is_embedded, service_settings
-from anlam_airflow.ui.runs import clear_shards, store_of, view_of
+from anlam_airflow.ui.runs import clear_shards, view_of
 
 RUN = "/dags/{dag_id}/runs/{run_id}"
 PAGE_HEADERS = {"Cache-Control": "no-store", "Content-Security-Policy": "frame-ancestors 'self'"}

@@ -1,8 +1,5 @@
 """A run as Airflow's database knows it, joined to what the store knows."""
 
-from functools import lru_cache
-from time import monotonic
-
 from airflow.api_fastapi.auth.managers.models.base_user import BaseUser
 from airflow.api_fastapi.common.dagbag import create_dag_bag, get_dag_for_run
 from airflow.api_fastapi.core_api.datamodels.task_instances import ClearTaskInstancesBody
@@ -17,8 +14,6 @@ from anlam.report.tasks import journalled_tasks, reconciled
 from anlam.report.view import RunView, Shard, State, Task
 from anlam.settings import Settings
 from anlam.storage.journal import Journal
-from anlam.storage.store import Store, store_at
-from anlam_airflow.access import s3_client
 
 STATES: dict[str | None, State] = {
     "success": "done",
@@ -31,19 +26,8 @@ STATES: dict[str | None, State] = {
     "upstream_failed": "blocked",
     "skipped": "skipped",
 }
-CLIENT_SECONDS = 600
 
 dag_bag = create_dag_bag()
-
-
-def store_of(settings: Settings) -> Store:
-    """Making an S3 client is slow, so one is kept for a while. After that, a changed connection is seen."""
-    return _store(settings.store, settings.connections.aws, monotonic() // CLIENT_SECONDS)
-
-
-@lru_cache(maxsize=1)
-def _store(location: str, connection_id: str | None, _period: float) -> Store:
-    return store_at(location, s3_client(connection_id))
 
 
 def view_of(run: DagRun, settings: Settings, store: Glance, session: Session) -> RunView:
