@@ -89,7 +89,8 @@ def term_list(data, scale=1):
 
         words = sorted({word for term in load_knowledge("tr").starter_terms() for word in term.split()})
         terms = [" ".join(draw.sample(words, draw.choice([2, 2, 3]))) for _ in range(PAPER_TERMS)]
-    return terms + [f"{draw.choice(terms).split()[0]} {term}" for _ in range(scale - 1) for term in terms]
+    distinct = {term.lower(): term for term in terms}.values()
+    return terms + [f"{draw.choice(terms).split()[0]} {term}" for _ in range(scale - 1) for term in distinct]
 
 
 def measure(function, *args, **kwargs):

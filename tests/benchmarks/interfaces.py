@@ -4,11 +4,13 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from contextlib import nullcontext
 from pathlib import Path
 
 from tests.benchmarks.harness import argument_parser, measure_command, print_table
 from tests.benchmarks.pages import print_pages
 from tests.benchmarks.pipeline import fake_vertex, write_project
+from tests.benchmarks.s3_server import s3_store
 
 ANLAM = Path(sys.executable).with_name("anlam")
 FORMATS = ("jsonl", "sentence-pairs", "contrastive", "solr", "parquet")
@@ -48,18 +50,24 @@ def timed(folder, data, repeats):
 
     yield row("the first time; the fake's time counts", ["run", "--no-train"], 1)
     yield row("nothing has changed", ["run", "--no-train"], repeats)
+    yield row("the same, with --recheck", ["run", "--no-train", "--recheck"], repeats)
     yield from (row(note, arguments, repeats) for note, arguments in commands(folder, data))
 
 
 def main():
     parser = argument_parser(__doc__)
     parser.add_argument("--repeats", type=int, default=2, help="the best time of so many runs is shown")
+    parser.add_argument(
+        "--s3", type=int, metavar="MS", help="keep the store in SeaweedFS, with this delay on each reply"
+    )
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch, fake_vertex(options.data) as google:
-        write_project(Path(scratch), options.data, google.settings(extract=False))
-        rows = timed(Path(scratch), options.data, options.repeats)
-        print_table("Commands", ["Command", "Input", "Seconds", "Peak MB"], rows)
-        print_pages(Path(scratch, "anlam.toml"))
+        folder = Path(scratch)
+        with nullcontext("store") if options.s3 is None else s3_store(folder, options.s3) as store:
+            config = write_project(folder, options.data, google.settings(extract=False), store=store)
+            rows = timed(folder, options.data, options.repeats)
+            print_table("Commands", ["Command", "Input", "Seconds", "Peak MB"], rows)
+            print_pages(config)
 
 
 if __name__ == "__main__":

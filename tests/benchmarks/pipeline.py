@@ -1,9 +1,10 @@
-"""Every stage and gate at the paper's size, through the fake Vertex server, each in a process of its own."""
+"""Every stage and gate, each in a process of its own, at the paper's size and at ten times that."""
 
 import shutil
 import tempfile
 import time
 from pathlib import Path
+from typing import NamedTuple
 
 import polars as pl
 
@@ -13,7 +14,6 @@ from anlam.language import load_knowledge, load_language
 from anlam.run import Run, Waiting
 from anlam.settings import load_settings
 from anlam.stages import changes, clusters, dictionary, documents, inputs, lexicon, merge, release, shards, vectors
-from anlam.storage.ledger import Ledger
 from anlam.storage.output import find_output, open_output
 from anlam.storage.store import open_store
 from anlam.vectors import train_model
@@ -22,6 +22,9 @@ from tests.fakes.batch import Fate
 from tests.fakes.project import toml
 from tests.fakes.teacher import Teacher
 from tests.fakes.vertex import FakeVertex
+
+UNGATED = ("submit", "publish")
+AFTER_LABELLING = ("collect", "merge", "changes", "release", "publish")
 
 
 def listed_keys(data):
@@ -33,7 +36,7 @@ def fake_vertex(data):
     return FakeVertex(Teacher(listed_keys(data)))
 
 
-def write_project(folder, data, labeller, scale=1):
+def write_project(folder, data, labeller, scale=1, store="store"):
     folder.mkdir(parents=True, exist_ok=True)
     (folder / "terms.txt").write_text("\n".join(term_list(data, scale)), encoding="utf-8")
     texts = data.statutes if data else cached("wordnet-text", _write_wordnet_text)
@@ -44,7 +47,8 @@ def write_project(folder, data, labeller, scale=1):
     for copy in range(scale):
         shutil.copytree(texts, folder / "documents" / str(copy), dirs_exist_ok=True)
     given = {"terms": ["terms.txt"], "documents": ["documents"], "dictionaries": [str(data.thesaurus)] if data else []}
-    (folder / "anlam.toml").write_text(toml({"inputs": given, "vectors": {"model": str(model)}, "labeller": labeller}))
+    settings = {"store": store, "inputs": given, "vectors": {"model": str(model)}, "labeller": labeller}
+    (folder / "anlam.toml").write_text(toml(settings))
     return folder / "anlam.toml"
 
 
@@ -88,63 +92,84 @@ def alphabetical_clusters(run, lexicon):
     return CLUSTERS.recipe(run.store, 0, {"lexicon": lexicon}, max_size=50).write({"members": table})
 
 
-def stages(config, google, month="2027-01", clustered=True):
-    """Yields a row for each stage."""
-    made = {}
+class Timing(NamedTuple):
+    seconds: float
+    gate_seconds: float
+    peak_mb: float
+
+
+def refresh(config, google, month, clustered):
+    """The timing of each stage of one month's run."""
+    made, timings = {"none": []}, {}
 
     def step(name, stage, shard_names=None, **sources):
         refs = {key: made[source] if key == "shards" else made[source][0] for key, source in sources.items()}
         work = measure(call, config, month, stage, refs, shard_names)
         seconds, made[name] = work.result
-        if not made[name]:
-            return name, seconds, work.peak_mb, "", ""
-        check = measure(gate, config, month, made[name])
-        return name, seconds, work.peak_mb, check.result, check.peak_mb
+        check = measure(gate, config, month, made[name]) if made[name] and name not in UNGATED else None
+        timings[name] = Timing(seconds, check.result if check else 0.0, max(work.peak_mb, (check or work).peak_mb))
 
-    made["none"] = []
-    yield step("inputs", inputs.copy_inputs)
-    yield step("documents", documents.read_documents, inputs="inputs")
-    yield step("passages", shards.plan_extraction, documents="documents")
-    yield step("lexicon", lexicon.build_lexicon, inputs="inputs", documents="documents", plan="passages", shards="none")
+    step("inputs", inputs.copy_inputs)
+    step("documents", documents.read_documents, inputs="inputs")
+    step("passages", shards.plan_extraction, documents="documents")
+    step("lexicon", lexicon.build_lexicon, inputs="inputs", documents="documents", plan="passages", shards="none")
     if clustered:
-        yield step("fasttext", vectors.prepare_fasttext, inputs="inputs", documents="documents")
-        yield step("vectors", vectors.embed_terms, lexicon="lexicon", fasttext="fasttext")
-        yield step("clusters", clusters.cluster_terms, lexicon="lexicon", vectors="vectors")
+        step("fasttext", vectors.prepare_fasttext, inputs="inputs", documents="documents")
+        step("vectors", vectors.embed_terms, lexicon="lexicon", fasttext="fasttext")
+        step("clusters", clusters.cluster_terms, lexicon="lexicon", vectors="vectors")
     else:
         step("clusters", alphabetical_clusters, lexicon="lexicon")
-    yield step("dictionary", dictionary.filter_dictionaries, inputs="inputs")
-    yield step("plan", shards.plan_labelling, lexicon="lexicon", clusters="clusters")
+        del timings["clusters"]
+    step("dictionary", dictionary.filter_dictionaries, inputs="inputs")
+    step("plan", shards.plan_labelling, lexicon="lexicon", clusters="clusters")
     names = [shard["name"] for shard in open_output(run_of(config, month).store, made["plan"][0]).facts["shards"]]
-    yield step("submit, all shards", shards.answer_shard, names, plan="plan")
+    step("submit", shards.answer_shard, names, plan="plan")
     google.release()
     for job in google.jobs:
         job.polls = 2
-    yield step("collect and parse, all shards", shards.answer_shard, names, plan="plan")
-    labels = "collect and parse, all shards"
-    yield step("merge", merge.merge_pairs, inputs="inputs", lexicon="lexicon", dictionary="dictionary", shards=labels)
-    yield step("changes", changes.find_changes, corpus="merge")
-    yield step(
-        "release", release.write_release, inputs="inputs", clusters="clusters", corpus="merge", changes="changes"
-    )
-    yield *step("publish", release.publish, release="release")[:3], "", ""
+    step("collect", shards.answer_shard, names, plan="plan")
+    step("merge", merge.merge_pairs, inputs="inputs", lexicon="lexicon", dictionary="dictionary", shards="collect")
+    step("changes", changes.find_changes, corpus="merge")
+    step("release", release.write_release, inputs="inputs", clusters="clusters", corpus="merge", changes="changes")
+    step("publish", release.publish, release="release")
+    seconds, gate_seconds, peaks = zip(*(timings[name] for name in AFTER_LABELLING), strict=True)
+    return timings | {"collect to publish": Timing(sum(seconds), sum(gate_seconds), max(peaks))}
+
+
+def two_months(folder, data, scale):
+    """The first month, in which all is new, and one in which 2% of the terms are."""
+    with fake_vertex(data) as google:
+        google.fate = lambda job: Fate(held=True)
+        labeller = google.settings(extract=False, pilot_size=0, budget_usd=25 * scale)
+        config = write_project(folder, data, labeller, scale)
+        first = refresh(config, google, "2027-01", clustered=scale == 1)
+        facts = open_output(run_of(config, "2027-01").store, "releases/2027-01/r1").facts
+        terms = term_list(data, scale)
+        (folder / "terms.txt").write_text("\n".join(terms + [f"ek {term}" for term in terms[::50]]), encoding="utf-8")
+        second = refresh(config, google, "2027-02", clustered=scale == 1)
+        print(f"{facts['terms']:,} terms and {facts['pairs']:,} pairs; {len(google.paid_twice())} terms billed twice.")
+    return first, second
+
+
+def compared(small, large):
+    for name, timing in small.items():
+        other = large.get(name)
+        growth = other and (other.seconds + other.gate_seconds) / (timing.seconds + timing.gate_seconds)
+        yield name, *timing, *((*other, growth) if other else [""] * 4)
 
 
 def main():
     parser = argument_parser(__doc__)
-    parser.add_argument("--scale", type=int, default=1, help="times the paper's size; above 1, clustering is left out")
-    parser.add_argument("--keep", type=Path, help="build the project here, and leave it")
+    parser.add_argument("--scale", type=int, default=10, help="of the second project, which is not clustered; 0: none")
+    parser.add_argument("--keep", type=Path, help="build the projects here, and leave them")
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as scratch, fake_vertex(options.data) as google:
-        google.fate = lambda job: Fate(held=True)
-        labeller = google.settings(extract=False, pilot_size=0, budget_usd=25 * options.scale)
-        config = write_project(options.keep or Path(scratch), options.data, labeller, options.scale)
-        header = ["Stage", "Seconds", "Peak MB", "Its gate's seconds", "Peak MB"]
-        rows = stages(config, google, clustered=options.scale == 1)
-        print_table(f"The refresh at {options.scale} times the paper's size", header, rows)
-        store = run_of(config, "2027-01").store
-        facts = open_output(store, "releases/2027-01/r1").facts
-        print(f"\n{facts['terms']:,} terms, {facts['pairs']:,} pairs, {len(Ledger(store).jobs)} jobs; ", end="")
-        print(f"{google.rows_billed:,} rows billed, {len(google.paid_twice())} terms twice.")
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = options.keep or Path(scratch)
+        small = two_months(folder / "small", options.data, 1)
+        large = two_months(folder / "large", options.data, options.scale) if options.scale else ({}, {})
+    header = ["Stage", "Seconds", "Gate", "Peak MB", f"{options.scale} times: seconds", "Gate", "Peak MB", "Growth"]
+    for title, *sizes in zip(("The first month", "A month with 2% new terms"), small, large, strict=True):
+        print_table(title, header, compared(*sizes))
 
 
 if __name__ == "__main__":
