@@ -30,7 +30,7 @@ def find_changes(run: Run, corpus: Output) -> Output:
 
 
 def _differences(old: pl.LazyFrame, new: pl.LazyFrame) -> pl.LazyFrame:
-    # The merge's gate has seen to the order, so the two are read side by side, and neither is held in memory.
+    # The merge's gate has seen to the order, so the two are read side by side, with no hash table.
     old, new = (corpus.select(COLUMNS).set_sorted(*PAIR) for corpus in (old, new))
     both = new.join(old.rename({"relation": "was"}), on=PAIR, how="full", coalesce=True, suffix="_old")
     both = both.with_columns(pl.col("relation", "was").fill_null("")).filter(pl.col("relation") != pl.col("was"))

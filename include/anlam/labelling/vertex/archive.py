@@ -42,7 +42,7 @@ def jobs_about(store: Store, jobs: Sequence[Job], keys: pl.Series) -> list[Job]:
     if not (paths := [str(_questions_path(store, job)) for job in jobs]):
         return []
     questions = pl.scan_parquet(paths, glob=False, hive_partitioning=False, include_file_paths="path")
-    found = set(questions.filter(pl.col("key").is_in(keys.implode())).select("path").unique().collect()["path"])
+    found = set(questions.join(keys.to_frame("key").lazy(), "key", "semi").select("path").unique().collect()["path"])
     return [job for job, path in zip(jobs, paths, strict=True) if path in found]
 
 

@@ -16,14 +16,19 @@ HISTORY = pl.Schema(
 
 
 class Bank:
-    def __init__(self, topic: Topic, settings: Vertex, keys: pl.Series) -> None:
+    def __init__(self, topic: Topic, settings: Vertex, keys: pl.Series, earlier: "Bank | None" = None) -> None:
+        """An `earlier` bank of the same keys spares looking through the jobs that it knew."""
         self.topic, self.settings, self.store = topic, settings, topic.run.store
         self.keys = keys.to_frame("key")
-        self.ledger = Ledger(self.store)
-        self.jobs = jobs_about(self.store, [job for job in self.ledger.jobs if job.intent.topic == topic.name], keys)
+        self.ledger: Ledger = Ledger(self.store)
+        known = [self.ledger.jobs[job.number - 1] for job in earlier.jobs] if earlier else []
+        new = self.ledger.jobs[len(earlier.ledger.jobs) if earlier else 0 :]
+        self.jobs: list[Job] = known + jobs_about(
+            self.store, [job for job in new if job.intent.topic == topic.name], keys
+        )
         self.readings = {job.number: reading_of(topic, job, job.receipt) for job in self.jobs if job.receipt}
         parts = [self._history(job, self.readings[job.number]) for job in self.jobs if job.receipt]
-        self.history = pl.concat([HISTORY.to_frame(), *parts])
+        self.history = pl.concat([HISTORY.to_frame(), *parts]).join(self.keys, "key", "semi", maintain_order="left")
         """A row for each time that an item was asked about, oldest first."""
 
     def is_current(self, job: Job) -> bool:
@@ -34,8 +39,7 @@ class Bank:
         """Answers that fail their gate are asked again once the model or prompt is another. Until then the same
         question would get the same answer, so they stay and keep failing."""
         is_good = reading.table("quality").select(is_good_enough(self.topic.run.settings.gates).all()).item()
-        items = reading.table("items").join(self.keys, "key", "semi")
-        current = self.is_current(job)
+        items, current = reading.table("items"), self.is_current(job)
         return items.with_columns(job=pl.lit(job.number, pl.Int64), current=current, usable=current or is_good)
 
     @property

@@ -45,8 +45,9 @@ class ShardWork:
         return Courier(self.run, self.settings)
 
     def proceed(self) -> Output | Waiting:
+        bank = None
         while True:
-            bank = Bank(self.topic, self.settings, self.items["key"])
+            bank = Bank(self.topic, self.settings, self.items["key"], earlier=bank)
             if bank.open_jobs:
                 if waiting := self.courier.advance(bank.open_jobs[0]):
                     return waiting
