@@ -1,6 +1,7 @@
 """The corpus in the formats that other tools read."""
 
 from collections.abc import Callable
+from io import BytesIO
 from typing import IO
 
 import polars as pl
@@ -19,7 +20,7 @@ def _jsonl(corpus: pl.LazyFrame, sink: Sink) -> None:
 
 
 def _parquet(corpus: pl.LazyFrame, sink: Sink) -> None:
-    _records(corpus).collect().write_parquet(sink)
+    _relay(_records(corpus).sink_parquet, sink)
 
 
 def _sentence_pairs(corpus: pl.LazyFrame, sink: Sink) -> None:
@@ -49,9 +50,14 @@ def _solr(corpus: pl.LazyFrame, sink: Sink) -> None:
 
 
 def _write_json_lines(rows: pl.LazyFrame, sink: Sink) -> None:
-    # Through Python's own write, so that a closed pipe or a full disk is the usual OSError.
-    for batch in rows.collect().iter_slices(50_000):
-        sink.write(batch.write_ndjson().encode())
+    for batch in rows.collect_batches(chunk_size=20_000):
+        _relay(batch.write_ndjson, sink)
+
+
+def _relay(write: Callable[[Sink], object], sink: Sink) -> None:
+    """Through Python's own write, so that a closed pipe or a full disk is the usual OSError."""
+    write(buffer := BytesIO())
+    sink.write(buffer.getbuffer())
 
 
 WRITERS: dict[str, Callable[[pl.LazyFrame, Sink], None]] = {

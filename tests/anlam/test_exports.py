@@ -1,4 +1,5 @@
 import json
+import os
 import re
 from io import BytesIO
 
@@ -17,12 +18,15 @@ ROWS = [
 
 
 def exported(name, rows=ROWS):
+    write(name, sink := BytesIO(), rows)
+    return sink.getvalue()
+
+
+def write(name, sink, rows=ROWS):
     corpus = pl.LazyFrame(rows, schema=["term1", "term2", "relation"], orient="row")
-    sink = BytesIO()
     WRITERS[name](
         corpus.select(pl.lit("x").alias("evidence"), pl.all(), source=pl.lit("llm"), domain=pl.lit("legal")), sink
     )
-    return sink.getvalue()
 
 
 def records(name):
@@ -58,3 +62,11 @@ def test_a_term_with_solr_syntax_in_it_stays_one_term(term):
     assert not line.startswith("#") and "=>" not in line
     terms = re.findall(r"(?:\\.|[^\\,])+", line)  # as Solr splits it
     assert [re.sub(r"\\(.)", r"\1", each).strip() for each in terms] == [term, "ürün"]
+
+
+@pytest.mark.parametrize("name", WRITERS)
+def test_a_closed_pipe_is_the_usual_error(name):
+    reader, writer = os.pipe()
+    os.close(reader)
+    with os.fdopen(writer, "wb", buffering=0) as sink, pytest.raises(BrokenPipeError):
+        write(name, sink)
