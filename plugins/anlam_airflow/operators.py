@@ -1,5 +1,6 @@
 """One operator runs any stage, and one gates any output. Only references pass between them."""
 
+import gc
 from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
 from typing import Any
@@ -60,6 +61,8 @@ class StageOperator(BaseOperator):
     def execute(self, context: Context, event: object = None) -> str | list[str]:
         with journalled(context, self.shard) as task:
             result = self.stage(task.run, **self._arguments(context, task.run.store))
+            if self.queue == "gpu" and is_embedded():
+                gc.collect()  # a model's objects refer to each other, and the next task needs their gigabytes
             if isinstance(result, Waiting):
                 self._wait(task, result)
             if not isinstance(result, Output):
