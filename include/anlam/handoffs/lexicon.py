@@ -14,7 +14,7 @@ from anlam.language import load_language
 from anlam.settings import Settings
 from anlam.storage.digests import digest_of
 from anlam.storage.output import Output
-from anlam.storage.store import Damaged
+from anlam.storage.store import REQUESTS, Damaged
 
 Content = TypeVar("Content")
 
@@ -37,7 +37,7 @@ def input_digest(inputs: Output, role: str) -> str:
 
 def input_paths(inputs: Output, role: str) -> list[tuple[str, Path]]:
     files = input_files(inputs, role)
-    with ThreadPoolExecutor(16) as pool:
+    with ThreadPoolExecutor(REQUESTS) as pool:
         return list(pool.map(lambda file: (file[0], inputs.store.fetch(input_key(*file), file[1])), files))
 
 
@@ -66,7 +66,7 @@ def _expect_inputs(inputs: Output, settings: Settings) -> Iterator[Check]:
             return False
 
     files = inputs.table("files")
-    with ThreadPoolExecutor(16) as pool:
+    with ThreadPoolExecutor(REQUESTS) as pool:
         stored = pl.Series(list(pool.map(is_stored, files["role"], files["name"], files["sha256"])), dtype=pl.Boolean)
     yield one_of("every file has a known role", files, "role", ROLES)
     yield row_count("there is a term list", files.filter(role="terms"), 1)

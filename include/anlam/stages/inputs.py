@@ -13,6 +13,7 @@ from anlam.run import Run
 from anlam.sources import Source, list_sources
 from anlam.storage.digests import digest_of, file_digest, version_of
 from anlam.storage.output import Output, find_output
+from anlam.storage.store import REQUESTS
 
 SEEN = "inputs/seen.json"
 Digests = RootModel[dict[str, str]]
@@ -37,7 +38,7 @@ def _copy_all(run: Run, sources: list[Source], seen: dict[str, str], stored: set
         known = seen.get(digest_of(source.stamp))
         return known if known and input_key(source.name, known) in stored else _copy_one(run, source, stored)
 
-    with ThreadPoolExecutor(8) as pool:
+    with ThreadPoolExecutor(REQUESTS) as pool:
         copies = list(zip(sources, pool.map(copy, sources), strict=True))
     run.store.save(SEEN, Digests({digest_of(source.stamp): sha256 for source, sha256 in copies if source.stamp}))
     return list(dict.fromkeys((source.role, source.name, sha256) for source, sha256 in copies))

@@ -46,8 +46,8 @@ class FolderStore(Store):
 
     def scratch(self) -> TemporaryDirectory[str]:
         """On the store's own disk, so that gigabytes are written once."""
-        self.root.mkdir(parents=True, exist_ok=True)
-        return TemporaryDirectory(prefix=".scratch-", dir=self.root)
+        (self.root / ".scratch").mkdir(parents=True, exist_ok=True)
+        return TemporaryDirectory(dir=self.root / ".scratch")
 
     def take(self, key: str, path: Path) -> None:
         with self._draft(key, Path.replace) as draft:

@@ -9,7 +9,7 @@ from pydantic import Field
 
 from anlam.storage.digests import digest_of
 from anlam.storage.manifest import Stored
-from anlam.storage.store import Store
+from anlam.storage.store import REQUESTS, Store
 
 State = Literal["running", "waiting", "done", "reused", "passed", "approved", "held", "failed"]
 
@@ -42,7 +42,7 @@ class Journal(Stored):
             store.save(key, self)
 
     def steps(self, store: Store) -> list[Step]:
-        with ThreadPoolExecutor(16) as pool:
+        with ThreadPoolExecutor(REQUESTS) as pool:
             steps = pool.map(lambda key: store.load(key, Step), store.keys(self.folder))
         return sorted(filter(None, steps), key=lambda step: step.started)
 

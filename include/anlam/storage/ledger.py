@@ -11,7 +11,7 @@ from datetime import datetime
 from anlam.settings.labeller import Price
 from anlam.storage.manifest import Format, Stored
 from anlam.storage.plans import RESERVE, Estimate
-from anlam.storage.store import Document, Store, as_json
+from anlam.storage.store import REQUESTS, Document, Store, as_json
 
 JOBS = "answers/jobs"
 
@@ -79,7 +79,7 @@ class Ledger:
         self.store = store
         self._stamps = store.versions(JOBS)
         last = max((int(key.split("/")[2]) for key in self._stamps), default=0)
-        with ThreadPoolExecutor(16) as pool:
+        with ThreadPoolExecutor(REQUESTS) as pool:
             self.jobs = list(pool.map(self._read, range(1, last + 1)))
 
     def _read(self, number: int) -> Job:
