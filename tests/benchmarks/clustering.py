@@ -5,7 +5,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from tests.anlam.clustering import shapes
 from tests.benchmarks.harness import argument_parser, cached, measure, print_table, term_list
@@ -112,23 +111,16 @@ def against_floor(vectors):
     yield len(vectors), int(labels.max()) + 1, seconds, peak, least, seconds / least
 
 
-def floor_on_one_thread(vectors):
-    with threadpool_limits(1):
-        start = time.process_time()
-        floor(vectors)
-        return None, time.process_time() - start
-
-
 def million(data):
-    """In CPU seconds, since it runs for long. The floor is scaled up from a twentieth of the rows."""
+    """The floor is scaled up from a fifth of the rows."""
     vectors = lexicon_vectors(data, scale=11) if data else shapes.generate(shapes.terms, MILLION)
     vectors = vectors[np.sort(np.random.default_rng(0).choice(len(vectors), MILLION, replace=False))]
-    least = run(floor_on_one_thread, vectors[::20])[1] * 20**2
+    least = run(floor, vectors[::5])[1] * 5**2
     with TemporaryDirectory() as scratch:
         np.save(path := Path(scratch, "vectors.npy"), vectors)
         del vectors
         ours = measure(_load_and_call, anlam, path)
-    yield MILLION, int(ours.result[0].max()) + 1, ours.cpu_seconds, ours.peak_mb, least, ours.cpu_seconds / least
+    yield MILLION, int(ours.result[0].max()) + 1, ours.seconds, ours.peak_mb, least, ours.seconds / least
 
 
 def main():
@@ -137,7 +129,7 @@ def main():
     parser.add_argument("--million", action="store_true", help="cluster a million terms instead")
     options = parser.parse_args()
     if options.million:
-        header = ["Terms", "Clusters", "CPU seconds", "Peak MB", "Floor's CPU seconds", "Times the floor"]
+        header = ["Terms", "Clusters", "Seconds", "Peak MB", "Floor's seconds", "Times the floor"]
         print_table("Clustering a million terms", header, million(options.data))
         return
     vectors = lexicon_vectors(options.data) if options.data else shapes.generate(shapes.terms, PAPER_ROWS)

@@ -38,6 +38,7 @@ def commands(folder, data):
         yield name, ["export", "--format", name, "--out", f"export.{name}"]
     yield "", ["review"]
     yield "", ["plan"]
+    yield "", ["doctor"]
 
 
 def timed(folder, data, repeats):

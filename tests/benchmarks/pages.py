@@ -23,9 +23,12 @@ TYPING_SECONDS = 2
 def tab(config):
     release = current_release(open_store(load_settings(config))).ref
     command = [Path(sys.executable).with_name("anlam"), "ui", "--config", config, "--port", "0"]
+    start = time.perf_counter()
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
         try:
-            yield from requests(*(server.stdout.readline().split()[1] for _ in range(3)), release)
+            login = [server.stdout.readline().split()[1] for _ in range(3)]
+            yield "`anlam ui`, until it gives its address", time.perf_counter() - start
+            yield from requests(*login, release)
         finally:
             server.terminate()
 
