@@ -44,4 +44,5 @@ def _software() -> list[object]:
 
 
 def _versions(folder: Path) -> dict[str, str]:
-    return {str(path): version_of(path) for path in folder.rglob("*") if path.is_file() and path.suffix != ".pyc"}
+    paths = (path for path in folder.rglob("*") if "__pycache__" not in path.parts)
+    return {str(path): version_of(path) for path in paths if path.is_file()}

@@ -84,9 +84,9 @@ class StageOperator(BaseOperator):
 
     def _wait(self, task: Task, waiting: Waiting) -> None:
         task.record("waiting", reason=waiting.reason)
-        if is_embedded() and waiting.job and (task.run.id, waiting.job) not in _jobs_met:
-            # There, a deferred task holds up all others. So before it waits for a job, they get to order theirs.
-            _jobs_met.add((task.run.id, waiting.job))
+        if is_embedded() and waiting.job and (job := (task.run.id, waiting.job)) not in _jobs_met:
+            # In one process, a deferred shard holds up the others. So they first get a turn to order their jobs.
+            _jobs_met.add(job)
             raise AirflowRescheduleException(datetime.now(UTC))
         log.info("Shard %s waits: %s", self.shard, waiting.reason)
         settings = task.run.settings

@@ -43,6 +43,10 @@ def test_a_conflict_is_withheld_with_both_claims(other):
     assert len(tables["conflicts"]) == 2
 
 
+def test_no_claims_give_empty_tables():
+    assert [len(table) for table in merged([]).values()] == [0, 0, 0]
+
+
 def test_inflected_forms_are_never_a_pair_and_join_their_term():
     tables = merged([claim("synonym", keys=("mahkeme", "mahkemeler")), claim("synonym", keys=("mahkemede", "vuk"))])
     assert tables["corpus"].select("term1", "term2", "proposed").rows() == [("mahkeme", "VUK", False)]

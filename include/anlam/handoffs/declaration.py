@@ -21,7 +21,7 @@ from anlam.storage.store import Store, as_json
 
 REJECTS = pl.Schema({"item": pl.String, "reason": pl.String})
 ROW_GROUP = 2**16  # fixed, so that equal tables are equal bytes however their rows arrive
-TRANSFERS = 3
+TRANSFERS = 3  # files at once; on S3 a large one takes ten connections
 
 Writer = Callable[[Path], object]
 

@@ -22,10 +22,9 @@ class Bank:
         self.keys = keys.to_frame("key")
         self.ledger: Ledger = Ledger(self.store)
         known = [self.ledger.jobs[job.number - 1] for job in earlier.jobs] if earlier else []
-        new = self.ledger.jobs[len(earlier.ledger.jobs) if earlier else 0 :]
-        self.jobs: list[Job] = known + jobs_about(
-            self.store, [job for job in new if job.intent.topic == topic.name], keys
-        )
+        unseen = self.ledger.jobs[len(earlier.ledger.jobs) if earlier else 0 :]
+        found = jobs_about(self.store, [job for job in unseen if job.intent.topic == topic.name], keys)
+        self.jobs: list[Job] = known + found
         self.readings = {job.number: reading_of(topic, job, job.receipt) for job in self.jobs if job.receipt}
         parts = [self._history(job, self.readings[job.number]) for job in self.jobs if job.receipt]
         self.history = pl.concat([HISTORY.to_frame(), *parts]).join(self.keys, "key", "semi", maintain_order="left")

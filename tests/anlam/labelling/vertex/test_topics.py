@@ -30,6 +30,12 @@ def test_groups_expand_to_pairs_and_senses_are_not_chained(month):
     assert sorted(reading.rejects["reason"]) == ["its own hypernym", "named twice in one group"]
 
 
+def test_whatever_the_model_writes_stays_text(month):
+    junk = ['|"}],{\\', "|\0\n", "|😀\u2028", ""]
+    reading = read(month, ["icra"], [{"s": ["icra", "ifa", *junk]}, {"s": []}])
+    assert (pairs(reading), list(reading.rejects["item"])) == ({("icra", "ifa", "synonym")}, junk)
+
+
 def test_strangers_junk_and_overlong_groups_are_rejected(month):
     many = [f"vergi {letter}ab" for letter in "abcdefghijkl"]
     reading = read(
