@@ -38,7 +38,8 @@ async function lookUpInFile(query) {
   const typed = plain(spelt);
   const nearness = ({ term, plain }) => (term === spelt) + (plain === typed) + plain.startsWith(typed);
   const found = corpus.terms.filter((term) => term.plain.includes(typed));
-  const terms = found.sort((a, b) => nearness(b) - nearness(a) || b.pairs - a.pairs).slice(0, MATCHES);
+  const order = (a, b) => nearness(b) - nearness(a) || b.pairs - a.pairs || (a.term < b.term ? -1 : 1);
+  const terms = found.sort(order).slice(0, MATCHES);
   return { matches: found.length, terms, pairs: terms.length ? pairsOf(terms[0], corpus) : [] };
 }
 
