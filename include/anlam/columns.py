@@ -21,6 +21,12 @@ def each_distinct(values: pl.Series, rule: Callable[[str], str | None]) -> pl.Se
     return values.replace_strict(distinct, pl.Series(map(rule, distinct.to_list()), dtype=pl.String)).cast(pl.String)
 
 
+def tally(rows: pl.LazyFrame, values: pl.Expr) -> dict[str, int]:
+    """How often each value occurs, the commonest first."""
+    counts = rows.select(value=values).group_by("value").len()
+    return dict(counts.sort("len", "value", descending=[True, False]).collect().rows())
+
+
 def with_keys(pairs: pl.DataFrame, language: Language) -> pl.DataFrame:
     """For terms as someone typed them."""
     return pairs.with_columns(

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import polars as pl
 from jinja2 import Environment, PackageLoader
 
+from anlam.columns import tally
 from anlam.handoffs.checks import count_rows
 from anlam.language.base import Language
 from anlam.records import PAIR
@@ -39,11 +40,11 @@ def describe(tables: Mapping[str, pl.LazyFrame], previous: str | None, language:
         pairs=total["pairs"],
         terms=len(lexicon),
         clusters=lexicon["cluster"].n_unique(),
-        relations=_counts(corpus, pl.col("relation")),
-        sources=_counts(corpus, pl.col("source")),
-        domains=_counts(corpus, pl.col("domain")),
-        origins=_counts(lexicon.lazy(), pl.col("origins").explode()),
-        cluster_sizes=_counts(lexicon.lazy(), pl.col("cluster").unique_counts().cast(pl.String)),
+        relations=tally(corpus, pl.col("relation")),
+        sources=tally(corpus, pl.col("source")),
+        domains=tally(corpus, pl.col("domain")),
+        origins=tally(lexicon.lazy(), pl.col("origins").explode()),
+        cluster_sizes=tally(lexicon.lazy(), pl.col("cluster").unique_counts().cast(pl.String)),
         proposed=total["proposed"],
         conflicts=count_rows(tables["conflicts"].unique(PAIR)),
         unanswered=count_rows(tables["unanswered"]),
@@ -53,13 +54,8 @@ def describe(tables: Mapping[str, pl.LazyFrame], previous: str | None, language:
         max_words=total["max_words"],
         foreign_share=round(total["foreign"] / pairs, 4),
         previous=previous,
-        changes=_counts(tables["changes"], pl.col("change")),
+        changes=tally(tables["changes"], pl.col("change")),
     )
-
-
-def _counts(rows: pl.LazyFrame, values: pl.Expr) -> dict[str, int]:
-    counts = rows.select(value=values).group_by("value").len()
-    return dict(counts.sort("len", "value", descending=[True, False]).collect().rows())
 
 
 def sources_of(run: Run, inputs: Output, corpus: pl.LazyFrame) -> list[Credit]:

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
+from anlam.columns import tally
 from anlam.language.base import Language
 from anlam.storage.output import Output, scan_table
 
@@ -31,9 +32,9 @@ def _changes(path: Path) -> list[Change]:
 
 
 def _change(kind: str, rows: pl.LazyFrame) -> Change:
-    counts = rows.group_by("counted").len().sort("len", "counted", descending=[True, False]).collect()
-    spread = rows.gather_every(max(int(counts["len"].sum()) // EXAMPLES, 1)).head(EXAMPLES)
-    return Change(kind, dict(counts.rows()), spread.collect().to_dicts())
+    counts = tally(rows, pl.col("counted"))
+    spread = rows.gather_every(max(sum(counts.values()) // EXAMPLES, 1)).head(EXAMPLES)
+    return Change(kind, counts, spread.collect().to_dicts())
 
 
 def search(release: Output, language: Language, query: str) -> dict[str, Any]:
