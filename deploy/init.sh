@@ -4,6 +4,9 @@ set -eu
 
 airflow db migrate
 airflow pools import "$(dirname "$0")/pools.json"
+# Airflow shows a plugin's tab only to those who may list the plugins.
+airflow sync-perm
+airflow roles add-perms Viewer User --action can_read --resource Plugins
 airflow users create --username admin --password "$ADMIN_PASSWORD" --role Admin \
     --firstname Admin --lastname anlam --email admin@localhost
 python - <<'PYTHON'

@@ -4,12 +4,13 @@ import os
 import shutil
 import sys
 import tempfile
+import time
 from pathlib import Path
 from uuid import uuid4
 
 import pytest
 
-from anlam_airflow.embedded import airflow_environment, prepare_database, run_dag
+from anlam_airflow.embedded import airflow_environment, close_database, prepare_database, run_dag
 from tests.fakes.project import Project
 
 # In one process, a DAG remembers the parameters of its last run.
@@ -39,6 +40,12 @@ def refuse_other_hosts(event, arguments):
 sys.addaudithook(refuse_other_hosts)
 
 
+def sleep_unless_airflow_idles(seconds, sleep=time.sleep):
+    """`DAG.test` rests a second whenever a skip spreads. Over all the runs of the suite, that is a quarter of an hour."""
+    if sys._getframe(1).f_code.co_qualname != "DAG.test":
+        sleep(seconds)
+
+
 def pytest_configure(config):
     if not any("stack" in Path(argument).parts for argument in config.args):  # those start an Airflow of their own
         home = Path(tempfile.mkdtemp(prefix="anlam-airflow-"))
@@ -59,9 +66,11 @@ def run():
     def run(project, dag="corpus_refresh", **parameters):
         with pytest.MonkeyPatch.context() as patch:
             patch.setenv("ANLAM_CONFIG", str(project.config))
+            patch.setattr(time, "sleep", sleep_unless_airflow_idles)
             run_dag(dag, DEFAULTS[dag] | parameters)
 
-    return run
+    yield run
+    close_database()
 
 
 @pytest.fixture(scope="session")

@@ -1,5 +1,6 @@
 """Running the DAGs in this process, on SQLite."""
 
+import asyncio
 import fcntl
 import gc
 import logging
@@ -62,8 +63,16 @@ def embedded_airflow(settings: Settings, config: Path | None) -> Iterator[None]:
         gc.set_threshold(1_000_000)  # starting Airflow makes millions of objects, and little garbage
         with _own_progress_log():
             import_module("airflow")
-        yield
-        gc.freeze()  # or the interpreter spends a second going through them all on its way out
+        try:
+            yield
+        finally:
+            close_database()
+            gc.freeze()  # or the interpreter spends a second going through them all on its way out
+
+
+def close_database() -> None:
+    """Airflow's own exit handler cannot close SQLite's asynchronous connection, and prints a traceback."""
+    asyncio.run(import_module("airflow.settings").dispose_async_engine())
 
 
 def prepare_database(home: Path) -> None:
@@ -101,13 +110,10 @@ def _own_progress_log() -> Iterator[None]:
 
 
 def run_dag(dag_id: str, parameters: dict[str, Any]) -> None:
-    from anlam_airflow.haste import haste
-
     dag = import_module(f"anlam_dags.{dag_id}").dag
     for task in dag.tasks:
         task.retries = 0  # a person is watching, and running again resumes
-    with haste():
-        run = dag.test(run_conf=parameters)
+    run = dag.test(run_conf=parameters)
     if run.state != "success":
         failed = sorted({instance.task_id for instance in run.get_task_instances(state=["failed"])})
         log = Path(os.environ["AIRFLOW_HOME"], "embedded.log")

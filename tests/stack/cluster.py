@@ -120,8 +120,8 @@ class DagRun:
         return self.sql("SELECT state FROM dag_run")[0][0]
 
     def tasks(self, column="state"):
-        rows = self.sql(f"SELECT task_id, map_index, {column} FROM task_instance")
-        return {(task, index): value for task, index, value in rows}
+        rows = self.sql(f"SELECT task_id, region_index, {column}, working_set FROM task_instance")
+        return {(task, index): value for task, index, value, is_latest_try in rows if is_latest_try}
 
     def tasks_in(self, state):
         return sorted(task for task, found in self.tasks().items() if found == state)

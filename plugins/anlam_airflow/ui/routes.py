@@ -76,12 +76,12 @@ def search(
 
 
 @app.post(f"{RUN}/retry", dependencies=[Depends(may_clear), Depends(from_our_page), Depends(action_logging())])
-def retry_failed_shards(run: RunDep, session: SessionDep, user: GetUserDep) -> dict[str, list[str]]:
+def retry_failed_shards(run: RunDep, request: Request, session: SessionDep) -> dict[str, list[str]]:
     if is_embedded():
         raise HTTPException(409, "This Airflow has no scheduler: `anlam run` retries the failed shards.")
     settings = service_settings()
     if failed := view_of(run, settings, Glance(store_of(settings)), session).failed_shards:
-        clear_shards(run, failed, session, user)
+        clear_shards(request, run, failed)
     return {"shards": [shard.title for shard in failed]}
 
 

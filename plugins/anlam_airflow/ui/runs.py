@@ -1,10 +1,8 @@
 """A run as Airflow's database knows it, joined to what the store knows."""
 
-from airflow.api_fastapi.auth.managers.models.base_user import BaseUser
 from airflow.api_fastapi.common.dagbag import create_dag_bag, get_dag_for_run
-from airflow.api_fastapi.core_api.datamodels.task_instances import ClearTaskInstancesBody
-from airflow.api_fastapi.core_api.routes.public.task_instances import post_clear_task_instances
 from airflow.models import DagRun, TaskInstance
+from fastapi import Request
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
@@ -14,6 +12,7 @@ from anlam.report.tasks import journalled_tasks, reconciled
 from anlam.report.view import RunView, Shard, State, Task
 from anlam.settings import Settings
 from anlam.storage.journal import Journal
+from anlam_airflow.ui.api import call_airflow
 
 STATES: dict[str | None, State] = {
     "success": "done",
@@ -53,13 +52,8 @@ def _scheduled_tasks(run: DagRun, session: Session) -> list[Task]:
     return sorted(tasks, key=lambda task: (order[task.task], task.map_index))
 
 
-def clear_shards(run: DagRun, shards: list[Shard], session: Session, user: BaseUser) -> None:
-    """By the function behind Airflow's own button. A shard's gate follows its stage, so it is cleared too."""
-    body = ClearTaskInstancesBody(
-        dry_run=False,
-        dag_run_id=run.run_id,
-        task_ids=[(shard.task, shard.map_index) for shard in shards],
-        include_downstream=True,
-        only_failed=False,
-    )
-    post_clear_task_instances(run.dag_id, dag_bag, body, session, user)
+def clear_shards(request: Request, run: DagRun, shards: list[Shard]) -> None:
+    """As Airflow's own button does. A shard's gate follows its stage, so it is cleared too."""
+    tasks = [(shard.task, shard.map_index) for shard in shards]
+    body = {"dag_run_id": run.run_id, "task_ids": tasks, "include_downstream": True, "only_failed": False}
+    call_airflow(request, "POST", f"dags/{run.dag_id}/clearTaskInstances", json=body | {"dry_run": False})
