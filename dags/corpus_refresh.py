@@ -11,7 +11,7 @@ The run's **anlam** tab shows every shard, gate and dollar.
 
 | Name | Meaning |
 |---|---|
-| `month` | `YYYY-MM`. Left empty, the month of the run's date |
+| `month` | `YYYY-MM`. Left empty, the month of the run's date. At most six months ahead |
 | `ask_again` | Pay again for what another model or prompt answered |
 | `retrain_vectors` | Train FastText anew on the documents. Clusters move; no term is billed again |
 
@@ -19,13 +19,15 @@ The run's **anlam** tab shows every shard, gate and dollar.
 
 | What you see | What to do |
 |---|---|
-| A shard's `answer` failed | Its log opens with the cause and the cost. Mend the cause, then clear it with its downstream, or press **Retry failed shards** in the tab. It finds its job again, and asks only what has no answer |
+| A shard's `answer` failed | Its log opens with the cause and the cost. Fix the cause, then clear it with its downstream, or press **Retry failed shards** in the tab. It finds its job again, and asks only what has no answer |
 | Shards stay `scheduled` | The pool `anlam_shards` is full, or was never made: see **Admin → Pools** |
 | The budget is used up | Raise `labeller.budget_usd`, and clear the shard |
-| A gate failed | Its log names the expectation and shows rows. For a damaged file, clear the stage before the gate. For a wrong input file, mend it and clear `inputs`. For a threshold that is too strict, change it under `[gates]` and clear the gate |
+| A gate failed | Its log names the expectation and shows rows. For a damaged file, clear the stage before the gate. For a wrong input file, fix it and clear `inputs`. For a threshold that is too strict, change it under `[gates]` and clear the gate |
 | A gate failed on agreement with the wordnet | The model or prompt is bad. Change `labeller.model` and clear `labelling.plan`: only the bad answers are asked again |
 | A gate awaits input | The plan is over the budget, or the corpus differs much from the last release. Approve or reject it under **Required Actions** |
-| `publish` is skipped | The run is for an earlier month. Its release is published, and the current one stays |
+| `publish` is skipped | The run is for an earlier month. Its release is published, and the current one stays. Or its release was rolled back |
+| The release turns out bad | In the tab, open **Releases and rollback** |
+| A stored file is damaged | `anlam doctor --verify` names it, and the way out |
 
 Clear tasks with **Downstream** on. Marking a gate as a success lets nothing through: later stages read its verdict
 from the store. Only clearing `inputs` makes a run see changed input files.

@@ -20,13 +20,13 @@ Trials, training and scoring run on the `gpu` queue, one task at a time. A lone 
 |---|---|
 | A task stays queued | No worker listens on the `gpu` queue. Start one: on the compose stack, the task waits for it |
 | A task stays scheduled | Another has the one slot of the pool `anlam_gpu`, or that pool was never made |
-| The worker finds no GPU | Check `nvidia-smi` there, and clear the task. `training.allow_cpu` lets it run without, for days |
+| The worker finds no GPU | Check that `nvidia-smi` there shows driver 580 or later, and clear the task. `training.allow_cpu` lets it run without, for days |
 | Out of memory | Lower `batch_size` under `[training.embedder]` or `[training.classifier]`, and clear the task |
 | A task was killed | Nothing: its retry resumes from the last checkpoint in the store |
-| A candidate cannot be loaded | Mend its name or drop it from `models`, and clear `list_candidates` |
+| A candidate cannot be loaded | Fix its name or drop it from `models`, and clear `list_candidates` |
 | A gate failed | Its log names the expectation and shows rows. Clear the stage before the gate |
 | `promote` says that the current model stays | Nothing is broken. The card from `evaluate` has both scores |
-| The current model is damaged | Delete `models/current.json` in the store, and clear both `evaluate` tasks |
+| The current model is damaged | Make an earlier one current under **Releases and rollback** in the tab, and clear both `evaluate` tasks |
 
 Clear tasks with **Downstream** on.
 """

@@ -41,7 +41,7 @@ sys.addaudithook(refuse_other_hosts)
 
 
 def sleep_unless_airflow_idles(seconds, sleep=time.sleep):
-    """`DAG.test` rests a second whenever a skip spreads. Over all the runs of the suite, that is a quarter of an hour."""
+    """`DAG.test` rests a second whenever a skip spreads. Over the suite's runs, that adds up to many minutes."""
     if sys._getframe(1).f_code.co_qualname != "DAG.test":
         sleep(seconds)
 

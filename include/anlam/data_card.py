@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from pathlib import PurePosixPath
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import polars as pl
 from jinja2 import Environment, PackageLoader
@@ -22,7 +22,7 @@ class Credit(NamedTuple):
     licence: str
 
 
-def describe(tables: Mapping[str, pl.LazyFrame], previous: str | None, language: Language) -> Statistics:
+def describe(tables: Mapping[str, pl.LazyFrame], compared: Mapping[str, Any], language: Language) -> Statistics:
     corpus, lexicon = tables["corpus"], tables["lexicon"].select("origins", "cluster").collect()
     keys = pl.concat(corpus.select(key=key) for key in PAIR).unique().collect()["key"]
     foreign = keys.filter(keys.str.contains(language.foreign_spelling)).implode()
@@ -53,8 +53,10 @@ def describe(tables: Mapping[str, pl.LazyFrame], previous: str | None, language:
         mean_words=round(tokens / pairs, 2),
         max_words=total["max_words"],
         foreign_share=round(total["foreign"] / pairs, 4),
-        previous=previous,
+        previous=compared["previous"],
         changes=tally(tables["changes"], pl.col("change")),
+        last_month=compared["last_month"],
+        month_changes=tally(tables["month_changes"], pl.col("change")),
     )
 
 

@@ -1,4 +1,4 @@
-"""The doubtful pairs of the current release, as a sheet for people to decide."""
+"""The doubtful pairs of a release, as a sheet for people to decide."""
 
 import logging
 from contextlib import suppress
@@ -18,7 +18,7 @@ from anlam.run import Run
 from anlam.settings import Settings
 from anlam.sources import list_sources
 from anlam.storage.models import Evaluated, promoted_models
-from anlam.storage.releases import current_release
+from anlam.storage.releases import open_release
 from anlam.storage.store import Store, open_store
 
 log = logging.getLogger(__name__)
@@ -29,11 +29,11 @@ WIDTHS = {"term1": 36, "term2": 36, "decision": 14, "released as": 14, "doubt": 
 relation, source = pl.col("relation"), pl.col("source")
 
 
-def write_review(settings: Settings, path: Path, *, limit: int, check: int) -> int:
+def write_review(settings: Settings, path: Path, *, limit: int, check: int, name: str | None = None) -> int:
     """Returns the number of rows: at most `limit`. The classifier looks at `check` pairs at most."""
     _protect(path, load_language(settings.language))
     store = open_store(settings)
-    release = current_release(store)
+    release = open_release(store, name)
     path.parent.mkdir(parents=True, exist_ok=True)
     corpus = release.table("corpus")
     decided = pl.concat([corpus.filter(source="review").select(PAIR), *_listed_decisions(settings, store)])

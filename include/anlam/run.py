@@ -4,7 +4,8 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
-from anlam.language import load_knowledge, load_language
+from anlam.errors import AnlamError
+from anlam.language import data_digest, load_knowledge, load_language
 from anlam.settings import Settings
 from anlam.storage.store import Store
 
@@ -13,6 +14,14 @@ if TYPE_CHECKING:
     from anlam.language.knowledge import Knowledge
 
 MONTH_PATTERN = r"^\d{4}-(0[1-9]|1[0-2])$"
+MONTHS_AHEAD = 6
+
+
+def check_month(month: str, today: datetime) -> None:
+    """A release of a mistyped month would stay current, and keep every real month from becoming so."""
+    year, number = map(int, month.split("-"))
+    if (year - today.year) * 12 + number - today.month > MONTHS_AHEAD:
+        raise AnlamError(f"{month} is more than {MONTHS_AHEAD} months after {today:%Y-%m}: check the month")
 
 
 @dataclass(frozen=True)
@@ -41,6 +50,11 @@ class Run:
     @property
     def language(self) -> "Language":
         return load_language(self.settings.language)
+
+    @property
+    def rules(self) -> str:
+        """For the recipe of whatever depends on the language's word lists."""
+        return f"{self.settings.language}-{data_digest(self.settings.language)}"
 
     @property
     def knowledge(self) -> "Knowledge":

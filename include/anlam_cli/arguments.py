@@ -4,6 +4,11 @@ from argparse import ArgumentParser, Namespace, _SubParsersAction
 from collections.abc import Callable
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from anlam.settings import Settings
+    from anlam.storage.store import Store
 
 Commands = _SubParsersAction
 
@@ -15,6 +20,14 @@ def add_command(commands: Commands, handler: Callable[[Namespace], None], *, con
     if config:
         parser.add_argument("--config", type=Path, metavar="F", help="the settings file (default: $ANLAM_CONFIG)")
     return parser
+
+
+def configured(arguments: Namespace) -> tuple["Settings", "Store"]:
+    from anlam.settings import load_settings
+    from anlam.storage.store import open_store
+
+    settings = load_settings(arguments.config)
+    return settings, open_store(settings)
 
 
 def this_month() -> str:

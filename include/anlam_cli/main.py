@@ -8,8 +8,10 @@ from collections.abc import Sequence
 from importlib import import_module
 from pkgutil import iter_modules
 
-from anlam.errors import AnlamError
+from anlam.errors import AnlamError, is_disk_full
 from anlam_cli import commands
+
+DISK_FULL = "No space left on device. Free some, perhaps with `anlam prune`, and run again: no finished work is lost"
 
 
 def build_parser() -> ArgumentParser:
@@ -36,8 +38,10 @@ def main(argv: Sequence[str] | None = None) -> int:
         sys.stdout.flush()
     except BrokenPipeError:  # `anlam export | head`
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-    except (AnlamError, OSError) as mistake:
-        print(f"anlam: {mistake}", file=sys.stderr)
+    except Exception as error:
+        if not (isinstance(error, AnlamError | OSError) or is_disk_full(error)):
+            raise
+        print(f"anlam: {DISK_FULL if is_disk_full(error) else error}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:
         return 130

@@ -3,17 +3,32 @@
 import polars as pl
 
 from anlam.records import RELATIONS
+from anlam.report import REFRESH
+from anlam.settings import Settings
+from anlam.storage.journal import latest_journals
 from anlam.storage.models import promoted_models
 from anlam.storage.output import Output
+from anlam.storage.releases import open_release, read_pointer, release_name
 from anlam.storage.statistics import Statistics
+from anlam.storage.store import Store
 
 SIGNS = {"synonym": "=", "antonym": "≠", "co-hyponym": "~"}
 
 
-def summary(release: Output, is_current: bool) -> str:
+def release_of(store: Store, month: str) -> Output:
+    """The one that the month's last refresh made or found."""
+    journal = next(each for each in latest_journals(store) if (each.month, each.dag) == (month, REFRESH))
+    return open_release(store, next(step.ref for step in journal.steps(store) if step.task == "release"))
+
+
+def summary(settings: Settings, release: Output) -> str:
     statistics = Statistics.model_validate(release.facts)
-    name = release.ref.removeprefix("releases/") + ("" if is_current else " (a later release stays current)")
+    name, pointer = release_name(release.ref), read_pointer(release.store)
     lines = [f"Release {name}: {statistics.pairs:,} pairs from {statistics.terms:,} terms"]
+    if pointer.current and pointer.current != release.ref:
+        why = f"{name} was rolled back" if release.ref in pointer.versions.rolled_back else "it is later"
+        command = settings.command("rollback", name)
+        lines.append(f"{release_name(pointer.current)} stays current, since {why}. To change that: {command}")
     for relation in RELATIONS:
         lines.append(f"  {statistics.relations.get(relation, 0):>9,} {relation:<11} {_examples(release, relation)}")
     models, folder = promoted_models(release.store), release.store.address(release.ref)

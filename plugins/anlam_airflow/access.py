@@ -37,10 +37,14 @@ def s3_client(connection_id: str | None) -> Any:
         from airflow.providers.amazon.aws.hooks.s3 import S3Hook
     except ImportError:
         raise AnlamError("connections.aws needs the package apache-airflow-providers-amazon") from None
+    from botocore.config import Config
+
     from anlam.storage.s3 import CLIENT_CONFIG
 
     _connection(connection_id)  # the hook would quietly fall back to other credentials
-    return S3Hook(aws_conn_id=connection_id, config=CLIENT_CONFIG).get_conn()
+    # A connection that names no endpoint means Amazon, whatever $AWS_ENDPOINT_URL says.
+    config = CLIENT_CONFIG.merge(Config(ignore_configured_endpoint_urls=True))
+    return S3Hook(aws_conn_id=connection_id, config=config).get_conn()
 
 
 def google_key(connection_id: str | None) -> dict[str, Any] | None:

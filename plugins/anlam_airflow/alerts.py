@@ -77,11 +77,15 @@ async def send_late(hours: float, context: dict[str, Any]) -> None:
         await asyncio.to_thread(send, run["dag_id"], run["dag_run_id"], "is late", lines)
 
 
+def run_address(dag_id: str, run_id: str) -> str:
+    root = conf.get("api", "base_url", fallback="") or ""
+    return f"{root.rstrip('/')}/dags/{dag_id}/runs/{quote(run_id)}"
+
+
 def send(dag_id: str, run_id: str, what: str, lines: list[str]) -> None:
     """Never raises: a broken alert must not fail the work that it tells of."""
-    address = conf.get("api", "base_url", fallback="") or ""
     subject = f"anlam: {dag_id} {what} ({run_id})"
-    body = "\n".join([*lines, f"{address.rstrip('/')}/dags/{dag_id}/runs/{quote(run_id)}"])
+    body = "\n".join([*lines, run_address(dag_id, run_id)])
     try:
         # Calling the notifier itself would render the message as a template, and it quotes users' text.
         _notifier(Connection.get(CONNECTION), subject, body).notify({})

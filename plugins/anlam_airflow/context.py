@@ -1,8 +1,9 @@
 """From a task's Airflow context to what a stage needs."""
 
 import os
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from logging import getLogger
@@ -11,11 +12,14 @@ from typing import Any
 from airflow.sdk import Context
 from airflow.sdk.exceptions import AirflowFailException, AirflowRescheduleException, AirflowSkipException
 
-from anlam.errors import AnlamError
-from anlam.run import Run
+from anlam.errors import AnlamError, is_disk_full
+from anlam.run import Run, check_month
 from anlam.settings import CONFIG_VARIABLE, Settings, load_settings
+from anlam.storage.identity import check_store
 from anlam.storage.journal import Journal, State, Step
+from anlam.storage.lease import is_being_pruned
 from anlam.storage.ledger import Ledger
+from anlam.storage.processes import Process
 from anlam.storage.releases import month_and_revision
 from anlam_airflow.access import access_for, store_of
 
@@ -24,6 +28,8 @@ for chatty in ("great_expectations", "botocore"):  # their notes would bury the 
     getLogger(chatty).setLevel("WARNING")
 
 EMBEDDED_VARIABLE = "ANLAM_EMBEDDED"
+FAILURE = "failure"
+"""In a task's state store: why it failed, when it could not get as far as the journal."""
 
 
 def is_embedded() -> bool:
@@ -41,7 +47,9 @@ def month_of(context: Context) -> str:
     if release := triggering_release(context):
         return month_and_revision(release)[0]
     date = context["dag_run"].logical_date or context["dag_run"].run_after
-    return context["params"].get("month") or f"{date:%Y-%m}"
+    month = context["params"].get("month") or f"{date:%Y-%m}"
+    check_month(month, context["dag_run"].start_date or date)
+    return month
 
 
 def service_settings() -> Settings:
@@ -53,6 +61,7 @@ def service_settings() -> Settings:
 
 def run_of(context: Context) -> Run:
     settings = service_settings()
+    check_store(store_of(settings), settings)
     return Run(
         settings,
         store_of(settings),
@@ -77,6 +86,15 @@ class Task:
         self.step = self.step.model_copy(update={"state": state, "seconds": seconds, **changes})
         self.journal.record(self.run.store, self.step)
 
+    def start(self) -> None:
+        self.record("running")
+        while is_being_pruned(self.run.store):
+            log.info("%s waits for `anlam prune` to end", self.step.task)
+            self.record("waiting", reason="`anlam prune` is at work")
+            while is_being_pruned(self.run.store):
+                time.sleep(1)
+            self.record("running", reason="")
+
 
 @contextmanager
 def journalled(context: Context, shard: str = "") -> Iterator[Task]:
@@ -86,12 +104,19 @@ def journalled(context: Context, shard: str = "") -> Iterator[Task]:
         run = run_of(context)
     except AnlamError as error:
         log.error("%s", error)
+        context["task_state_store"].set(FAILURE, str(error))
         raise AirflowFailException(str(error)) from None
-    step = Step(task=instance.task_id, map_index=-1 if instance.map_index is None else instance.map_index, shard=shard)
+    step = Step(
+        task=instance.task_id,
+        map_index=-1 if instance.map_index is None else instance.map_index,
+        shard=shard,
+        budget_usd=run.settings.budget_usd,
+        process=Process.this() if is_embedded() else None,
+    )
     task = Task(run, Journal(dag=instance.dag_id, run_id=run.id, month=run.month), step)
-    task.journal.mark_latest(run.store)
-    task.record("running")
     try:
+        task.journal.mark_latest(run.store)
+        task.start()
         yield task
     except AnlamError as error:
         _report_failure(task, str(error))
@@ -101,7 +126,7 @@ def journalled(context: Context, shard: str = "") -> Iterator[Task]:
     except Exception as error:
         reason = str(error) if isinstance(error, OSError) else f"{type(error).__name__}: {error}"
         _report_failure(task, reason, will_retry=not is_embedded() and instance.try_number <= instance.max_tries)
-        if is_embedded() and not isinstance(error, OSError):
+        if is_embedded() and not isinstance(error, OSError) and not is_disk_full(error):
             log.exception("%s broke", step.task)  # on a cluster, Airflow adds the traceback
         raise
 
@@ -109,11 +134,12 @@ def journalled(context: Context, shard: str = "") -> Iterator[Task]:
 def _report_failure(task: Task, reason: str, *, will_retry: bool = False) -> None:
     step = task.step
     log.error("%s failed: %s", f"Shard {step.shard}" if step.shard else step.task, reason)
-    if task.step.state != "held":
-        task.record("failed", reason=reason)
-    if step.shard:
-        subject = step.task.partition(".")[0]
-        usd = sum(job.usd for job in Ledger(task.run.store).jobs_of(task.run.id, subject, step.shard))
-        again = "run again" if is_embedded() else "clear this shard's task with its downstream"
-        advice = "Airflow will try again by itself" if will_retry else f"Mend the cause and {again}"
-        log.error("It has cost $%.2f. %s: no answer will be paid for twice.", usd, advice)
+    with suppress(AnlamError, OSError):  # the store may be the very thing that failed
+        if task.step.state != "held":
+            task.record("failed", reason=reason)
+        if step.shard:
+            subject = step.task.partition(".")[0]
+            usd = sum(job.usd for job in Ledger(task.run.store).jobs_of(task.run.id, subject, step.shard))
+            again = "run again" if is_embedded() else "clear this shard's task with its downstream"
+            advice = "Airflow will try again by itself" if will_retry else f"Fix the cause and {again}"
+            log.error("It has cost $%.2f. %s: no answer will be paid for twice.", usd, advice)

@@ -11,15 +11,18 @@ from airflow.sdk.exceptions import AirflowRescheduleException, AirflowSkipExcept
 
 from anlam.errors import AnlamError
 from anlam.gates import approve, judge
+from anlam.report.approvals import alternatives, approval_note, rejection_note, request_markdown, request_text
 from anlam.run import Waiting
+from anlam.storage.digests import digest_of
 from anlam.storage.manifest import Verdict
 from anlam.storage.output import Output, find_output, open_output
 from anlam.storage.store import Store
-from anlam_airflow.alerts import send
+from anlam_airflow.alerts import run_address, send
 from anlam_airflow.context import Task, is_embedded, journalled, log
 from anlam_airflow.triggers import BatchJobTrigger
 
 APPROVE, REJECT = "Approve", "Reject"
+ASKED = "asked"
 SHARD_NAME = "{{ ti.task.shard }}"
 GPU_POOL, SHARD_POOL = "anlam_gpu", "anlam_shards"
 
@@ -70,7 +73,7 @@ class StageOperator(BaseOperator):
                 if result is None:
                     raise AirflowSkipException("There is nothing to do")
                 return result  # type: ignore[return-value]
-            task.record("done" if result.fresh else "reused", ref=result.ref)
+            task.record("done" if result.fresh else "reused", ref=result.ref, manifest=result.manifest)
             log.info("%s: %s", " ".join(filter(None, [self.task_id, self.shard])), _outcome(result, task.step.seconds))
             for outlet in self.outlets:
                 context["outlet_events"][outlet].extra = {result.manifest.handoff: result.ref}
@@ -114,28 +117,36 @@ class GateOperator(HITLOperator):
     def execute(self, context: Context) -> str:
         with journalled(context, self.shard) as task:
             verdict = judge(self._output(task), task.run.settings)
-            task.record(verdict.state, ref=self.ref, reason=_findings(verdict))
+            reason = approval_note(verdict) if verdict.state == "approved" else _findings(verdict)
+            task.record(verdict.state, ref=self.ref, reason=reason, verdict=verdict)
             if verdict.lets_through:
                 return self.ref
             if verdict.state == "failed":
-                raise AnlamError(_findings(verdict))
+                raise AnlamError(reason)
             if is_embedded():
-                raise AnlamError(f"{_findings(verdict)}\nTo go on regardless: `anlam approve`, then run again.")
-            self.subject = f"{task.run.month}: expected that {verdict.failures[0].claim}"
-            self.body = "\n".join(f"    {line}" for line in _findings(verdict).splitlines())  # indented, it stays text
-            send(self.dag_id, task.run.id, "waits for approval", [str(verdict.failures[0]).partition("\n")[0]])
+                approve_it = f"To approve: `{task.run.settings.command('approve')}`, and run again."
+                raise AnlamError(
+                    f"{request_text(verdict.requests)}\n{approve_it} Otherwise: {alternatives(verdict.requests)}"
+                )
+            self.subject = verdict.requests[0].question
+            self.body = request_markdown(verdict.requests, f"{run_address(self.dag_id, task.run.id)}/plugin/anlam")
+            context["task_state_store"].set(ASKED, _question(verdict))
+            send(self.dag_id, task.run.id, "waits for approval", request_text(verdict.requests).splitlines())
             return super().execute(context)
 
     def execute_complete(self, context: Context, event: dict[str, Any]) -> str:
+        """An answer holds only for the figures that were shown. If the output has changed since, it asks anew."""
         with journalled(context, self.shard) as task:
             reply, output = super().execute_complete(context, event), self._output(task)
-            person = reply["responded_by_user"]["name"]
-            if reply["chosen_options"] != [APPROVE]:
-                task.record("failed", ref=self.ref)
-                raise AnlamError(f"rejected by {person}")
-            approve(output, person)
-            task.record("approved", ref=self.ref, reason=f"approved by {person}")
-            return self.ref
+            person, verdict = reply["responded_by_user"]["name"], output.verdict
+            if verdict and context["task_state_store"].get(ASKED) == _question(verdict):
+                if reply["chosen_options"] != [APPROVE]:
+                    task.record("failed", ref=self.ref, verdict=verdict)
+                    raise AnlamError(rejection_note(verdict, person, reply["responded_at"]))
+                verdict = approve(output, person)
+                task.record("approved", ref=self.ref, reason=approval_note(verdict), verdict=verdict)
+                return self.ref
+        return self.execute(context)
 
     def _output(self, task: Task) -> Output:
         output = find_output(task.run.store, self.ref) if self.ref else None
@@ -162,6 +173,10 @@ def _mapped_refs(context: Context, task_id: str) -> list[str | None]:
     states = ti.get_task_states(ti.dag_id, task_ids=[task_id], run_ids=[run_id])[run_id]
     indexes = [index for index in range(len(states)) if states.get(f"{task_id}_{index}") == "success"]
     return [ti.xcom_pull(task_id, map_indexes=index) for index in indexes]
+
+
+def _question(verdict: Verdict) -> str:
+    return digest_of([verdict.manifest, request_text(verdict.requests)])
 
 
 def _findings(verdict: Verdict) -> str:

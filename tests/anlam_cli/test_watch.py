@@ -53,6 +53,15 @@ def test_every_job_and_dollar_belongs_to_one_shard(status, troubled):  # noqa: F
     assert [sum(shard["usd"] for shard in run["shards"]), run["month_spend"]["spent_usd"]] == pytest.approx([spent] * 2)
 
 
+def test_a_run_whose_terminal_was_closed_is_not_at_work(project):
+    with subprocess.Popen(project.command("run", "--no-train"), stderr=subprocess.PIPE, text=True) as process:
+        assert any(line.startswith("Loading the FastText") for line in process.stderr)
+        assert "At work on" in project.anlam("status")
+        process.send_signal(signal.SIGHUP)
+    shown = project.anlam("status")
+    assert "Stopped" in shown and "At work" not in shown
+
+
 def test_status_imports_nothing_heavy(troubled):  # noqa: F811
     code = "import sys, anlam_cli.main as m; m.main(); print({'polars', 'airflow', 'jinja2'} & set(sys.modules))"
     command = [sys.executable, "-c", code, "status", "--config", troubled.config]
@@ -67,6 +76,7 @@ def test_on_s3_only_what_changed_is_fetched_again(troubled, bucket, tmp_path, mo
     for folder in ("answers/jobs", journal.folder, *{step.ref for step in steps if step.ref}):
         for key in filter(lambda key: key.endswith(".json"), troubled.store.keys(folder)):
             store.write(key, troubled.store.read(key))
+    store.write("releases/current.json", troubled.store.read("releases/current.json"))
     journal.mark_latest(store)
     assert read_status(troubled.settings, store).runs == read_status(troubled.settings, troubled.store).runs
 

@@ -12,7 +12,7 @@ from anlam.clustering import cluster_vectors
 from anlam.labelling.vertex.relations import Labelling
 from anlam.labelling.vertex.requests import pack
 from anlam.labelling.vertex.topic import compact
-from anlam.preview import preview
+from anlam.maintenance.preview import preview
 from anlam.vectors import embed
 from tests.benchmarks.harness import argument_parser, print_table
 from tests.benchmarks.pipeline import listed_keys, run_of, write_project

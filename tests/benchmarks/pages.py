@@ -12,7 +12,7 @@ from anlam.report.page import saved_page
 from anlam.run import Run
 from anlam.settings import load_settings
 from anlam.storage.journal import latest_journals
-from anlam.storage.releases import current_release, month_and_revision
+from anlam.storage.releases import month_and_revision, open_release
 from anlam.storage.store import open_store
 from tests.benchmarks.harness import measure, print_table
 
@@ -21,7 +21,7 @@ TYPING_SECONDS = 2
 
 
 def tab(config):
-    release = current_release(open_store(load_settings(config))).ref
+    release = open_release(open_store(load_settings(config))).ref
     command = [Path(sys.executable).with_name("anlam"), "ui", "--config", config, "--port", "0"]
     start = time.perf_counter()
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
@@ -52,7 +52,7 @@ def requests(address, user, password, release):
 
 def report_bytes(config):
     settings = load_settings(config)
-    release = current_release(store := open_store(settings))
+    release = open_release(store := open_store(settings))
     month = month_and_revision(release.ref)[0]
     journal = next(journal for journal in latest_journals(store) if journal.month == month)
     return len(saved_page(Run(settings, store, month, id=journal.run_id), release).encode())

@@ -3,14 +3,18 @@
 import json
 import shutil
 
+import polars as pl
 import pytest
 
 from anlam.errors import AnlamError
-from anlam.gates import approve
+from anlam.gates import approve, judge
+from anlam.handoffs.lexicon import DOCUMENTS, INPUTS
+from anlam.run import Run
+from anlam.stages.vectors import prepare_fasttext
 from anlam.storage.output import find_output
-from anlam.storage.releases import published_refs
+from anlam.storage.releases import read_pointer
 from anlam.storage.store import store_at
-from tests.fakes.project import TERMS, Project
+from tests.fakes.project import STATUTE, TERMS, Project
 
 
 def pair(*keys):
@@ -37,7 +41,7 @@ def test_the_release(released):
 def test_a_second_run_does_nothing_again(run, released):
     run(released)
     assert {step.state for step in released.steps() if step.ref} == {"reused", "passed"}
-    assert published_refs(released.store) == ["releases/2027-01/r1"]
+    assert read_pointer(released.store).published == ["releases/2027-01/r1"]
 
 
 def test_s3_gives_the_same_bytes_as_a_folder(run, released, bucket, tmp_path_factory):
@@ -58,7 +62,11 @@ def test_revisions_and_backfills(run, released):
     assert released.release.facts["changes"]["added"] > 0
     assert find_output(released.store, "releases/2027-01/r1").path("corpus.jsonl").read_bytes() == first
     run(released, month="2026-11")
-    assert published_refs(released.store) == ["releases/2026-11/r1", "releases/2027-01/r1", "releases/2027-01/r2"]
+    assert read_pointer(released.store).published == [
+        "releases/2026-11/r1",
+        "releases/2027-01/r1",
+        "releases/2027-01/r2",
+    ]
 
 
 def test_a_withdrawn_term_stays_out_whoever_names_it(run, released):
@@ -121,11 +129,25 @@ def test_trained_vectors_are_kept_until_asked(run, project):
     del project.document["vectors"]
     project.configure(gates={"max_drift": 10})
     run(project)
+    first = model("2027-01")
+    run(project, month="2027-02", retrain_vectors=True)
     shutil.copy(project.folder / "terms.txt", project.folder / "statutes")
-    run(project, month="2027-02")
-    run(project, month="2027-03", retrain_vectors=True)
-    run(project, month="2027-04")
-    assert model("2027-01") == model("2027-02") != model("2027-03") == model("2027-04")
+    project.anlam("prune", "--keep", "1", "--yes")
+    run(project, month="2027-03")
+    assert first != model("2027-02") == model("2027-03")
+
+
+def test_vectors_of_the_wordnets_text_give_way_to_the_users_documents(project):
+    def model(name):
+        tables = {table: schema.to_frame() for table, schema in DOCUMENTS.tables.items()}
+        texts = pl.DataFrame({"name": [name], "text": [STATUTE]})
+        documents = DOCUMENTS.recipe(project.store, 1, name=name).write(tables | {"documents": texts})
+        inputs = INPUTS.recipe(project.store, 1).write({"files": INPUTS.tables["files"].to_frame()})
+        output = prepare_fasttext(Run(project.settings, project.store, "2027-01"), inputs, documents)
+        judge(output, project.settings)
+        return output.ref
+
+    assert model("builtin/wordnet-text.txt") != model("statutes/first.md") == model("statutes/second.md")
 
 
 def test_english_goes_through_the_same_dag(run, project):

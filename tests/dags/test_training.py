@@ -10,7 +10,7 @@ from anlam.handoffs.declaration import handoff_named
 from anlam.handoffs.models import is_held_out
 from anlam.storage.models import POINTER, Evaluated, promote_models, promoted_models
 from anlam.storage.output import find_output
-from anlam.training.hardware import best_device
+from anlam.training.hardware import best_device, gpu_advice
 from tests.fakes import releases
 from tests.fakes.project import Project
 from tests.fakes.tiny_model import SYLLABLES, build_tiny_model
@@ -98,14 +98,14 @@ def test_a_model_is_promoted_only_if_it_is_no_worse(run, trained):
     assert after["embedder"].evaluation.ref == before["embedder"].evaluation.ref != new["embedder"].evaluation.ref
     assert "is not promoted" in new["embedder"].card().read_text()
     assert after["classifier"].evaluation.ref == new["classifier"].evaluation.ref != before["classifier"].evaluation.ref
-    with pytest.raises(AnlamError, match="another classifier was promoted meanwhile"):
-        promote_models(trained.store, [before["classifier"]])
+    with pytest.raises(AnlamError, match="another classifier is current by now"):
+        promote_models(trained.store, [before["classifier"]], "a test")
 
 
 def test_a_stopped_task_resumes_from_the_stores_checkpoint(run, trained):
     trained.configure(training={"checkpoint_minutes": 0})
     reconfigure(trained, "embedder", epochs=0.5)
-    models = trained.folder / "store" / "work" / "model"
+    models = trained.folder / "store" / "models" / "model"
     models.rename(models.with_name("aside"))
     models.symlink_to("nowhere")  # the finished model cannot be stored
     with pytest.raises(AnlamError):
@@ -122,7 +122,9 @@ def test_a_task_meant_for_a_gpu_fails_without_one(run, trained):
     trained.configure(training={"preset": "full"})
     with pytest.raises(AnlamError):
         train(run, trained)
-    assert "training.allow_cpu" in trained.failures(dag="model_training")["embedder.train"]
+    reason = trained.failures(dag="model_training")["embedder.train"]
+    assert "training.allow_cpu" in reason and "NVIDIA driver 580" in reason
+    assert "CUDA 12.6, which needs NVIDIA driver 525" in gpu_advice("12.6")
     assert trained.store.read(POINTER) == before
 
 

@@ -1,7 +1,9 @@
 """A user's folder in miniature: a term list, a statute, a dictionary, a FastText model and the settings."""
 
+import io
 import json
 import sys
+from contextlib import redirect_stderr, redirect_stdout
 from functools import cache
 from pathlib import Path
 
@@ -10,8 +12,9 @@ from filelock import FileLock
 from anlam.cache import cache_folder
 from anlam.settings import load_settings
 from anlam.storage.journal import latest_journals
-from anlam.storage.releases import current_release
+from anlam.storage.releases import open_release
 from anlam.storage.store import open_store
+from anlam_cli.main import main
 
 _LISTED = """sözleşme, mukavele, alacaklı, borçlu, davacı, davalı, geçerli, geçersiz, iş sözleşmesi, iş sözleşmesinin,
 kira sözleşmesi, satış sözleşmesi, gelir vergisi, damga vergisi, emlak vergisi, mahkeme, hâkim, yargıç, kanun, yasa,
@@ -102,7 +105,7 @@ class Project:
 
     @property
     def release(self):
-        return current_release(self.store)
+        return open_release(self.store)
 
     @property
     def corpus_bytes(self):
@@ -119,6 +122,15 @@ class Project:
 
     def failures(self, month="2027-01", dag="corpus_refresh"):
         return {step.task: step.reason for step in self.steps(month, dag) if step.state in ("failed", "held")}
+
+    def anlam(self, *arguments, status=0):
+        """What the command prints, run in this process. After a failure, its message too."""
+        out, errors = io.TextIOWrapper(io.BytesIO()), io.StringIO()
+        with redirect_stdout(out), redirect_stderr(errors):
+            found = main([*map(str, arguments), "--config", str(self.config)])
+        out.flush()
+        assert found == status, errors.getvalue() + out.buffer.getvalue().decode()
+        return out.buffer.getvalue().decode() + errors.getvalue() * bool(status)
 
     def command(self, *arguments):
         return [Path(sys.executable).with_name("anlam"), *arguments, "--config", self.config]

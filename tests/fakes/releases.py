@@ -5,6 +5,7 @@ from dataclasses import replace
 import polars as pl
 
 from anlam.columns import in_key_order
+from anlam.data_card import describe
 from anlam.handoffs.corpus import RELEASE
 from anlam.handoffs.models import EVALUATION, MODEL
 from anlam.language import load_language
@@ -17,10 +18,12 @@ from anlam.storage.store import open_store
 key = load_language("tr").key
 
 
-def publish(folder, pairs, *, conflicts=(), origins=None, month="2027-01", inputs=""):
-    """Each pair is two terms, a relation and perhaps a source. Returns the settings file."""
+def publish(folder, pairs, *, conflicts=(), origins=None, month="2027-01", inputs="", store=None):
+    """Each pair is two terms, a relation and perhaps a source. Returns the settings file, written if need be."""
     config = folder / "anlam.toml"
-    config.write_text(f'[inputs]\nterms = ["terms.txt"]\n{inputs}', encoding="utf-8")
+    if store is None:
+        config.write_text(f'[inputs]\nterms = ["terms.txt"]\n{inputs}', encoding="utf-8")
+        store = open_store(load_settings(config))
     lexicon = [
         {"key": key(term), "term": term, "origins": [origin], "uses": 1} for term, origin in (origins or {}).items()
     ]
@@ -28,8 +31,11 @@ def publish(folder, pairs, *, conflicts=(), origins=None, month="2027-01", input
     tables["lexicon"] = pl.DataFrame(lexicon, schema=RELEASE.tables["lexicon"])
     for name, rows in [("corpus", pairs), ("conflicts", conflicts)]:
         tables[name] = in_key_order(pl.DataFrame([_record(*row) for row in rows], schema=RELEASE.tables[name]))
-    recipe = RELEASE.recipe(open_store(load_settings(config)), 1, month=month)
-    publish_release(_passed(replace(recipe, place=f"releases/{month}/r1").write(tables)))
+    tables["corpus"] = tables["corpus"].sort("key1", "key2")
+    recipe = RELEASE.recipe(store, 1, month=month, language="tr", starter=False)
+    scans = {name: rows.lazy() for name, rows in tables.items()}
+    facts = describe(scans, {"previous": None, "last_month": None}, load_language("tr")).model_dump()
+    publish_release(_passed(replace(recipe, place=f"releases/{month}/r1").write(tables, facts=facts)), "a test")
     return config
 
 

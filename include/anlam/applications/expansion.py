@@ -13,11 +13,11 @@ OPERATORS = {"AND", "OR", "NOT", "TO"}
 WORD = re.compile(r"\S+")
 
 
-def expand(query: str, config: Config = None, *, models: bool = True) -> str:
+def expand(query: str, config: Config = None, *, models: bool = True, release: str | None = None) -> str:
     """The query is text: nothing in it is taken for an operator."""
     if not any(map(str.isalnum, query)):
         raise AnlamError("the query has no words")
-    thesaurus = open_thesaurus(config)
+    thesaurus = open_thesaurus(config, release)
     known = _known_terms(query, thesaurus)
     unknown = list(_unknown_terms(query, known, thesaurus)) if models else []
     synonyms = _safe_synonyms({term.key for term in known}, {term.key for term in unknown}, thesaurus)

@@ -33,10 +33,10 @@ class Contradiction:
 
 
 def contradictions(
-    text: str, config: Config = None, *, within: Within = "paragraph", models: bool = True
+    text: str, config: Config = None, *, within: Within = "paragraph", models: bool = True, release: str | None = None
 ) -> list[Contradiction]:
     """One for each pair in each passage; `term1` is the side that comes first."""
-    thesaurus, lines = open_thesaurus(config), Lines(text)
+    thesaurus, lines = open_thesaurus(config, release), Lines(text)
     missing = thesaurus.missing_terms(text) if models and models_for(thesaurus, "classifier") else set()
     # Looked for apart, so that a missing term does not hide a known one inside it.
     found = thesaurus.occurrences(text, set(thesaurus.links("antonym")["key"].to_list()))

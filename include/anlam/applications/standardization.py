@@ -19,9 +19,9 @@ class Variant:
     basis: Basis
 
 
-def standardize(text: str, config: Config = None, *, models: bool = True) -> list[Variant]:
+def standardize(text: str, config: Config = None, *, models: bool = True, release: str | None = None) -> list[Variant]:
     """In order; `text[start:end]` is the variant as written."""
-    thesaurus, lines = open_thesaurus(config), Lines(text)
+    thesaurus, lines = open_thesaurus(config, release), Lines(text)
     guessed = _guessed(text, thesaurus) if models and models_for(thesaurus, "embedder", "classifier") else {}
     # Every term is looked for, so that no word is replaced inside a longer term.
     found = thesaurus.occurrences(text, thesaurus.keys.union(guessed) if guessed else thesaurus.keys)

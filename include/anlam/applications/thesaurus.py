@@ -1,4 +1,4 @@
-"""The current release, arranged for look-up."""
+"""A release, arranged for look-up."""
 
 from collections.abc import Collection
 from functools import cached_property
@@ -13,7 +13,7 @@ from anlam.language.base import Occurrence
 from anlam.records import Relation
 from anlam.settings import load_settings
 from anlam.storage.output import Output
-from anlam.storage.releases import current_release
+from anlam.storage.releases import open_release, release_language
 from anlam.storage.store import open_store
 
 Config = Path | str | None
@@ -84,12 +84,12 @@ class Thesaurus:
 _last_opened: dict[tuple[str, str, str], Thesaurus] = {}
 
 
-def open_thesaurus(config: Config) -> Thesaurus:
+def open_thesaurus(config: Config, name: str | None = None) -> Thesaurus:
     """A program that calls again and again reads each release once, and still sees a new one."""
     settings = load_settings(config)
-    release = current_release(open_store(settings))
+    release = open_release(open_store(settings), name)
     identity = settings.store, release.digest, settings.language
     if (thesaurus := _last_opened.get(identity)) is None:
         _last_opened.clear()
-        thesaurus = _last_opened[identity] = Thesaurus(release, settings.language)
+        thesaurus = _last_opened[identity] = Thesaurus(release, release_language(release) or settings.language)
     return thesaurus

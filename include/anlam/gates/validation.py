@@ -11,7 +11,7 @@ from great_expectations.data_context.types.base import ProgressBarsConfig
 from anlam.handoffs.checks import Check, count_rows
 from anlam.storage.manifest import Result
 
-EXAMPLES = 5
+EXAMPLES, CHOSEN_EXAMPLES = 5, 8
 EXAMPLE_WIDTH = 200
 
 
@@ -31,9 +31,10 @@ def validate(check: Check) -> Result:
         claim=check.claim,
         expectation=expectation.expectation_type,
         passed=passed,
-        approvable=check.approvable,
-        observed="" if passed else _observed(found),
+        approvable=check.request is not None,
+        observed="" if passed else check.observed or _observed(found),
         examples=[] if passed else _examples(check, found),
+        request=None if passed else check.request,
     )
 
 
@@ -74,7 +75,7 @@ def _observed(found: dict[str, Any]) -> str:
 
 
 def _examples(check: Check, found: dict[str, Any]) -> list[dict[str, str]]:
-    rows = check.examples.lazy().head(EXAMPLES).collect()
+    rows = check.examples.lazy().head(CHOSEN_EXAMPLES).collect()
     if rows.is_empty() and (places := found.get("partial_unexpected_index_list")):
         offenders = check.rows.lazy().filter(pl.row_index().is_in(places))
         rows = offenders.drop("holds", strict=False).head(EXAMPLES).collect()

@@ -7,9 +7,9 @@ import polars as pl
 from anlam.handoffs.checks import Check, Rows, holds, one_of, same_keys, unique, within
 from anlam.handoffs.declaration import REJECTS, Handoff
 from anlam.handoffs.lexicon import ORIGINS
+from anlam.handoffs.requests import over_budget
 from anlam.records import DOMAINS, RELATIONS
 from anlam.settings import Gates, Settings
-from anlam.settings.labeller import Vertex
 from anlam.storage.output import Output
 from anlam.storage.plans import PlanFacts
 
@@ -39,11 +39,10 @@ def _expect_plan(plan: Output, settings: Settings) -> Iterator[Check]:
     yield one_of("each item's shard is listed", items, "shard", [shard.name for shard in facts.shards] or [""])
     if facts.subject == "labelling":
         yield same_keys("every term is planned", plan.input("lexicon").table("lexicon", ["key"])["key"], items["key"])
-    if isinstance(settings.labeller, Vertex) and facts.estimate.items:
-        budget = settings.labeller.budget_usd
+    if (budget := settings.budget_usd) is not None and facts.estimate.items:
         claim = f"the month's spend and this plan's reserve stay within ${budget:,.2f} (labeller.budget_usd)"
-        examples = pl.DataFrame([{**facts.estimate.model_dump(), "already_committed_usd": facts.committed_usd}])
-        yield within(claim, facts.needed_usd, most=budget, examples=examples, approvable=True)
+        request = over_budget(facts, plan.manifest.settings.get("month", "the month"), budget)
+        yield within(claim, facts.needed_usd, most=budget, unit="${:,.2f}", request=request)
 
 
 def _expect_answers(shard: Output, settings: Settings) -> Iterator[Check]:

@@ -6,6 +6,8 @@ from typing import Any
 
 import polars as pl
 
+from anlam.storage.manifest import Request
+
 Rows = pl.DataFrame | pl.LazyFrame
 """Lazy ones are streamed, so a table need not fit in memory."""
 
@@ -19,8 +21,10 @@ class Check:
     rows: Rows
     examples: Rows = field(default_factory=pl.DataFrame)
     """Shown on failure in place of the offending rows."""
-    approvable: bool = False
-    """Whether a person may let a failure through."""
+    observed: str = ""
+    """With its unit, in place of the bare number that Great Expectations reports."""
+    request: Request | None = None
+    """If a person may let a failure through."""
 
 
 def count_rows(rows: Rows) -> int:
@@ -64,18 +68,20 @@ def within(
     least: float | None = None,
     most: float | None = None,
     examples: Rows | None = None,
-    approvable: bool = False,
+    unit: str = "{:,.10g}",
+    request: Request | None = None,
 ) -> Check:
-    """`value` is a number: NaN fails."""
+    """`value` is a number: NaN fails. `unit` formats it."""
     arguments = {"column": "value", "min_value": least, "max_value": most}
     rows = pl.DataFrame({"value": [float(value)]})
     shown = pl.DataFrame() if examples is None else examples
-    return Check(claim, "ExpectColumnMaxToBeBetween", arguments, rows, shown, approvable)
+    return Check(claim, "ExpectColumnMaxToBeBetween", arguments, rows, shown, unit.format(value), request)
 
 
-def few(what: str, rows: Rows, among: int, share: float, setting: str) -> Check:
+def few(what: str, rows: Rows, among: int, share: float, setting: str, examples: Rows | None = None) -> Check:
     claim = f"at most {share:.0%} of {what} (gates.{setting})"
-    return within(claim, count_rows(rows) / max(among, 1), most=share, examples=rows)
+    count, shown = count_rows(rows), rows if examples is None else examples
+    return within(claim, count / max(among, 1), most=share, examples=shown, unit=f"{{:.0%}} ({count:,} of {among:,})")
 
 
 def nothing_vanished(rows_in: int, rows_out: int, rejects: Rows) -> Check:

@@ -37,7 +37,13 @@ def _expect_vectors(vectors: Output, settings: Settings) -> Iterator[Check]:
         squares = terms.with_columns(square=np.einsum("ij,ij->i", matrix, matrix))
         yield holds("every vector is finite", squares, pl.col("square").is_finite())
         zeros = squares.filter(square=0)
-        yield within("most vectors are not zero", len(zeros) / max(len(terms), 1), most=0.5, examples=zeros)
+        yield within(
+            "most vectors are not zero",
+            len(zeros) / max(len(terms), 1),
+            most=0.5,
+            examples=zeros,
+            unit="{:.0%} that are",
+        )
 
 
 def _expect_clusters(clusters: Output, settings: Settings) -> Iterator[Check]:

@@ -1,13 +1,16 @@
 """From labels and dictionaries to a release."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import polars as pl
 
+from anlam.changes import KINDS, gravest_first
 from anlam.handoffs.answers import expect_pairs
 from anlam.handoffs.checks import Check, count_rows, holds, nothing_vanished, one_of, row_count, unique, within
 from anlam.handoffs.declaration import REJECTS, Handoff
 from anlam.handoffs.lexicon import TERMS, asked_about
+from anlam.handoffs.requests import drifted, uncompared
 from anlam.records import PAIR, RECORD_FIELDS, RELATIONS, SOURCES
 from anlam.settings import Settings
 from anlam.storage.output import Output
@@ -57,16 +60,26 @@ def _expect_corpus(corpus: Output, settings: Settings) -> Iterator[Check]:
 
 
 def _expect_changes(changes: Output, settings: Settings) -> Iterator[Check]:
-    rows, before, most = changes.scan("changes"), changes.facts["before"], settings.gates.max_drift
+    rows, facts = changes.scan("changes"), changes.facts
     added, removed = count_rows(rows.filter(change="added")), count_rows(rows.filter(change="removed"))
-    pairs = changes.input("corpus").manifest.rows["corpus"]
-    yield one_of("every change is of a known kind", rows, "change", ["added", "removed", "relabelled"])
-    yield within("the changes add up to the corpus", sum(before.values()) + added - removed, least=pairs, most=pairs)
-    for relation in RELATIONS if changes.facts["previous"] else ():
-        changed = rows.filter((pl.col("relation") == relation) | (pl.col("was") == relation))
-        claim = f"at most {most:.0%} of the {relation} pairs differ from {changes.facts['previous']} (gates.max_drift)"
-        drift = count_rows(changed) / max(before.get(relation, 0), DRIFT_GRACE)
-        yield within(claim, drift, most=most, examples=changed, approvable=True)
+    pairs, before = changes.input("corpus").manifest.rows["corpus"], sum(facts["before"].values())
+    yield one_of("every change is of a known kind", rows, "change", KINDS)
+    yield within("the changes add up to the corpus", before + added - removed, least=pairs, most=pairs)
+    if damaged := facts["damaged"]:
+        request = uncompared(damaged, facts["previous"], pairs)
+        yield within("the last release can be read", len(damaged), most=0, unit="{} damaged", request=request)
+    if facts["previous"]:
+        yield from _expect_little_drift(rows, facts, settings.gates.max_drift)
+
+
+def _expect_little_drift(rows: pl.LazyFrame, facts: dict[str, Any], most: float) -> Iterator[Check]:
+    changed = {name: rows.filter((pl.col("relation") == name) | (pl.col("was") == name)) for name in RELATIONS}
+    counts: dict[str, int] = {name: count_rows(changed[name]) - facts["restored"].get(name, 0) for name in RELATIONS}
+    request = drifted(facts["previous"], most, counts, facts["before"])
+    for relation, count in counts.items():
+        claim = f"at most {most:.0%} of the {relation} pairs differ from {facts['previous']} (gates.max_drift)"
+        drift = count / max(facts["before"].get(relation, 0), DRIFT_GRACE)
+        yield within(claim, drift, most=most, examples=gravest_first(changed[relation]), unit="{:.0%}", request=request)
 
 
 def _expect_release(release: Output, settings: Settings) -> Iterator[Check]:
@@ -91,7 +104,7 @@ CORPUS = Handoff(
     {"corpus": RECORDS, "conflicts": CONFLICTS, "withdrawn": WITHDRAWN, "rejects": REJECTS},
     _expect_corpus,
 )
-CHANGES = Handoff("changes", {"changes": CHANGED}, _expect_changes)
+CHANGES = Handoff("changes", {"changes": CHANGED, "month_changes": CHANGED}, _expect_changes)
 RELEASE = Handoff(
     "release",
     {
@@ -100,6 +113,7 @@ RELEASE = Handoff(
         "conflicts": CONFLICTS,
         "withdrawn": WITHDRAWN,
         "changes": CHANGED,
+        "month_changes": CHANGED,
         "unanswered": pl.Schema({"key": pl.String, "reason": pl.String}),
     },
     _expect_release,

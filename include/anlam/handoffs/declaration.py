@@ -16,12 +16,11 @@ from anlam.handoffs.checks import Check, Rows, count_rows
 from anlam.settings import Settings
 from anlam.storage.digests import digest_of, file_digest
 from anlam.storage.manifest import Manifest
-from anlam.storage.output import Output, find_output, scan_table
+from anlam.storage.output import TRANSFERS, Output, find_output, scan_table
 from anlam.storage.store import Store, as_json
 
 REJECTS = pl.Schema({"item": pl.String, "reason": pl.String})
 ROW_GROUP = 2**16  # fixed, so that equal tables are equal bytes however their rows arrive
-TRANSFERS = 3  # files at once; on S3 a large one takes ten connections
 
 Writer = Callable[[Path], object]
 
@@ -32,6 +31,8 @@ class Handoff:
     tables: Mapping[str, pl.Schema]
     expectations: Callable[[Output, Settings], Iterable[Check]]
     """Besides those on files, schemas, row counts and nulls, which every gate has."""
+    root: str = "work"
+    """The store's folder for its outputs."""
 
     def recipe(
         self, store: Store, version: int, inputs: Mapping[str, Output] | None = None, **settings: Any
@@ -64,17 +65,27 @@ class Recipe:
 
     @property
     def ref(self) -> str:
-        return self.place or f"work/{self.handoff.name}/{self.digest[:20]}"
+        return self.place or f"{self.handoff.root}/{self.handoff.name}/{self.digest[:20]}"
 
     @property
     def _input_digests(self) -> dict[str, str]:
         return {name: output.digest for name, output in self.inputs.items()}
 
+    @property
+    def _input_refs(self) -> dict[str, str]:
+        return {name: output.ref for name, output in self.inputs.items()}
+
     def find(self) -> Output | None:
         """The finished output, unless its gate has failed it."""
         output = find_output(self.store, self.ref)
         verdict = output and output.verdict
-        return None if verdict and verdict.state == "failed" else output
+        if not output or (verdict and verdict.state == "failed"):
+            return None
+        # It may have been made of equal inputs in other places, which have since been deleted.
+        elsewhere = set(output.manifest.input_refs.values()) - set(self._input_refs.values())
+        if self.place or all(find_output(self.store, ref) for ref in elsewhere):
+            return output
+        return output.saved_with(self.ref, input_refs=self._input_refs)
 
     def write(
         self,
@@ -107,7 +118,7 @@ class Recipe:
             version=self.version,
             recipe=self.digest,
             inputs=self._input_digests,
-            input_refs={name: output.ref for name, output in self.inputs.items()},
+            input_refs=self._input_refs,
             settings=dict(self.settings),
             folder=self.place or f"{self.ref}/{digest_of(files)[:12]}",  # training is not repeatable; rivals differ
             files=files,

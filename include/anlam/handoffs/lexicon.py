@@ -91,7 +91,9 @@ def _expect_lexicon(lexicon: Output, settings: Settings) -> Iterator[Check]:
     yield one_of("each term has a known origin", terms.select("key", "origins").explode("origins"), "origins", ORIGINS)
     yield nothing_vanished(rows_in, int(terms["mentions"].sum()), rejects)
     listed, share = rejects.filter(pl.col("origin") == "seed"), settings.gates.max_rejected
-    yield few("the listed terms are rejected", listed, lexicon.facts["listed"], share, "max_rejected")
+    reasons = listed.group_by("reason").agg(count=pl.len(), example=pl.first("item"), where=pl.first("place"))
+    reasons = reasons.sort("count", "reason", descending=[True, False])
+    yield few("the listed terms are rejected", listed, lexicon.facts["listed"], share, "max_rejected", reasons)
     yield asked_about("passage", lexicon, lexicon.input("plan").table("items", ["key"])["key"])
 
 
@@ -127,6 +129,6 @@ TERMS = pl.Schema(
 )
 LEXICON = Handoff(
     "lexicon",
-    {"lexicon": TERMS, "rejects": pl.Schema({**REJECTS, "origin": pl.String()})},
+    {"lexicon": TERMS, "rejects": pl.Schema({**REJECTS, "origin": pl.String(), "place": pl.String()})},
     _expect_lexicon,
 )

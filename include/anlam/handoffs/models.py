@@ -9,8 +9,8 @@ from anlam.handoffs.checks import Check, holds, one_of, row_count, unique, withi
 from anlam.handoffs.declaration import Handoff
 from anlam.records import DOMAINS, PAIR, RELATIONS
 from anlam.settings import Settings
-from anlam.storage.models import Scores
 from anlam.storage.output import Output
+from anlam.storage.scores import Scores
 
 LABELLED = pl.Schema(dict.fromkeys((*PAIR, "relation", "domain"), pl.String))
 SIDED = pl.Schema(dict.fromkeys((*LABELLED, "side"), pl.String))
@@ -85,5 +85,5 @@ SPLIT = Handoff(
 )
 """`terms` has the wordnet's held-out terms: those among which the embedder must find a synonym."""
 TRIAL = Handoff("trial", {}, _expect_trial)
-MODEL = Handoff("model", {}, _expect_model)
-EVALUATION = Handoff("evaluation", {}, _expect_evaluation)
+MODEL = Handoff("model", {}, _expect_model, root="models")
+EVALUATION = Handoff("evaluation", {}, _expect_evaluation, root="models")

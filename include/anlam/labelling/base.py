@@ -36,5 +36,9 @@ class Labeller(ABC):
     @abstractmethod
     def quote(self, items: pl.DataFrame) -> Quote: ...
 
+    def estimate_retry(self, plan: Output, shard: str, items: pl.DataFrame) -> Estimate:
+        """What a shard would ask if it ran now."""
+        return Estimate()
+
     @abstractmethod
     def answer(self, plan: Output, shard: str, items: pl.DataFrame) -> Output | Waiting: ...

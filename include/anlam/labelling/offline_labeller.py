@@ -25,7 +25,9 @@ class OfflineLabeller(Labeller):
     def answer(self, plan: Output, shard: str, items: pl.DataFrame) -> Output:
         run, keys = self.run, items["key"].to_list()
         inputs = {name: plan.input(name) for name in ("lexicon", "clusters")}
-        recipe = LABELS.recipe(run.store, 1, inputs, kind="offline", items=len(keys), keys=digest_of(keys))
+        recipe = LABELS.recipe(
+            run.store, 1, inputs, kind="offline", rules=run.rules, items=len(keys), keys=digest_of(keys)
+        )
         if done := recipe.find():
             return done
         from anlam.labelling.offline import label_terms

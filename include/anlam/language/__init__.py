@@ -1,7 +1,9 @@
 """All that depends on the language. Each language is a package here, named by its code."""
 
+import hashlib
 from functools import cache
 from importlib import import_module
+from pathlib import Path
 from pkgutil import iter_modules
 from typing import TYPE_CHECKING
 
@@ -9,6 +11,7 @@ from anlam.errors import AnlamError
 
 if TYPE_CHECKING:
     from anlam.language.base import Language
+    from anlam.language.grammar import Grammar
     from anlam.language.knowledge import Knowledge
 
 
@@ -23,8 +26,20 @@ def _package(code: str) -> str:
 
 
 @cache
+def data_digest(code: str, pattern: str = "*.t[ox]*") -> str:
+    """Of the language's data files, TOML and text, which users may edit."""
+    paths = sorted(Path(__file__).with_name(code).glob(pattern))
+    return hashlib.sha256(b"".join(path.read_bytes() for path in paths)).hexdigest()[:16]
+
+
+@cache
 def load_language(code: str) -> "Language":
     return import_module(f"{_package(code)}.language").LANGUAGE
+
+
+@cache
+def load_grammar(code: str) -> "Grammar":
+    return load_knowledge(code).grammar
 
 
 @cache

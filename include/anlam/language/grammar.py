@@ -9,6 +9,12 @@ class Grammar(ABC):
 
     head_endings: tuple[str, ...] = ("",)
     """The endings that a compound's head has in a dictionary."""
+    endings: frozenset[str] = frozenset()
+    """Every spelling of every chain of inflections, for a search box."""
+
+    def stems(self, word: str) -> set[str]:
+        """The shapes that a term's last word takes before one of the `endings`."""
+        return {word}
 
     @abstractmethod
     def analyses(self, word: str) -> Iterator[tuple[str, str]]:

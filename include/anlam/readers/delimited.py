@@ -26,7 +26,7 @@ def parse_rows(text: str, shape: Shape, *, is_csv: bool) -> list[Row]:
     is_remark = CODE_FENCE.fullmatch if is_csv else lambda line: line.startswith(("# ", "```"))
     lines = ["\n" if is_remark(line) else f"{line}\n" for line in text.split("\n")]
     if declared := SEPARATOR_LINE.fullmatch(lines[0]):
-        return _split(lines[1:], declared[1])
+        return _split(["\n", *lines[1:]], declared[1])
     separators = "\t;|," if is_csv else "\t:=;|," if shape.wide else "\t"
     separator = _separator([line[:SAMPLE_WIDTH] for line in lines[:SAMPLE_LINES] if line.strip()], separators, shape)
     if separator is None and not is_csv:

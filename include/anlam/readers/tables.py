@@ -2,6 +2,7 @@
 
 import logging
 import re
+from collections.abc import Iterator
 from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
@@ -26,6 +27,15 @@ class Table(NamedTuple):
     rows: list[Row]
     first_row: int = 1
     """The number by which the user's program shows `rows[0]`."""
+    unit: str = "line"
+    """What that program calls a row."""
+
+    def places(self) -> Iterator[str]:
+        """Of each row. In text, a quoted cell may span lines."""
+        number = self.first_row
+        for row in self.rows:
+            yield f"{self.unit} {number}"
+            number += 1 + ("".join(row).count("\n") if self.unit == "line" else 0)
 
     def column(self, position: int) -> list[str]:
         return [row[position] if position < len(row) else "" for row in self.rows]
@@ -45,7 +55,7 @@ def read_tables(path: Path, headers: Headers, shape: Shape) -> list[Table]:
     if suffix in NOT_TABLES:
         raise Unreadable(f"a {suffix} file is not a list: give text, CSV, TSV, xlsx, JSON or JSON Lines")
     if suffix in JSON_SUFFIXES:
-        return [Table(*json_rows(parse_items(read_text(path)), shape))]
+        return [Table(*json_rows(parse_items(read_text(path)), shape), unit="item")]
     if suffix in WORKBOOKS:
         from anlam.readers.spreadsheets import read_sheets
 
@@ -94,4 +104,4 @@ def _data_sheets(path: Path, sheets: dict[str, Table]) -> list[Table]:
             raise Unreadable(f"none of the sheets {', '.join(map(repr, sheets))} has a known header: give the data one")
     for name in others:
         log.warning("%s: left out the sheet %r, which has no known header", path, name)
-    return [sheets[name] for name in chosen]
+    return [sheets[name]._replace(unit=f"sheet {name!r}, row") for name in chosen]

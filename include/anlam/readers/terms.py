@@ -14,6 +14,11 @@ SETTING = "with inputs.term_column in the settings, or --column"
 
 def read_terms(path: Path, language: Language, column: str | None = None) -> list[str]:
     """The entries as written, in order. `column` is a header, or a position from 1; a single column needs neither."""
+    return [term for term, _ in read_placed_terms(path, language, column)]
+
+
+def read_placed_terms(path: Path, language: Language, column: str | None = None) -> list[tuple[str, str]]:
+    """Each entry with its place, such as `line 7`."""
     headers = load_headers(language.code)
 
     def is_header(row: Row) -> bool:
@@ -21,9 +26,13 @@ def read_terms(path: Path, language: Language, column: str | None = None) -> lis
 
     with naming(path):
         if is_mythes(path):
-            return list(dict.fromkeys(headword for headword, _, _ in read_mythes(path)))
+            headwords = dict.fromkeys(headword for headword, _, _ in read_mythes(path))
+            return [(headword, f"headword {number}") for number, headword in enumerate(headwords, 1)]
         tables = read_tables(path, headers, Shape(is_header, wide=False))
-        terms = [term for table in tables for term in table.column(_term_column(table, headers, column)) if term]
+        columns = (
+            zip(table.column(_term_column(table, headers, column)), table.places(), strict=True) for table in tables
+        )
+        terms = [(term, place) for cells in columns for term, place in cells if term]
         if not terms:
             raise Unreadable("holds no terms")
         return terms

@@ -1,8 +1,25 @@
 """Numbers as people read them."""
 
 from collections.abc import Mapping
+from datetime import UTC, datetime
 
-__all__ = ["count", "counted", "dollars", "duration", "release_name", "score", "share", "size_bands"]
+from anlam.storage.history import Event
+from anlam.storage.releases import release_name
+from anlam.storage.statistics import Statistics
+
+__all__ = [
+    "count",
+    "counted",
+    "dollars",
+    "duration",
+    "moment",
+    "release_name",
+    "release_summary",
+    "rollback_summary",
+    "score",
+    "share",
+    "size_bands",
+]
 
 BAND_STARTS = (1, 2, 3, 4, 5, 6, 11, 21, 51, 101)
 
@@ -34,8 +51,26 @@ def duration(seconds: float) -> str:
     return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"
 
 
-def release_name(ref: str) -> str:
-    return ref.removeprefix("releases/")
+def moment(at: datetime) -> str:
+    return f"{at.astimezone(UTC):%Y-%m-%d at %H:%M} UTC"
+
+
+def size(bytes_: int) -> str:
+    return f"{bytes_ / 1e9:,.2f} GB" if bytes_ >= 1e9 else f"{bytes_ / 1e6:,.1f} MB"
+
+
+def changes_summary(counts: Mapping[str, int]) -> str:
+    return ", ".join(f"{counts.get(kind, 0):,} {kind}" for kind in ("added", "removed", "relabelled"))
+
+
+def release_summary(statistics: Statistics) -> str:
+    since = statistics.previous and f"; {changes_summary(statistics.changes)} since {release_name(statistics.previous)}"
+    return f"{counted(statistics.pairs, 'pair')} from {counted(statistics.terms, 'term')}{since or ''}"
+
+
+def rollback_summary(event: Event) -> str:
+    replaced = f" in place of {release_name(event.replaced)}" if event.replaced else ""
+    return f"{event.by} made {release_name(event.version)} current{replaced} on {moment(event.at)}"
 
 
 def size_bands(sizes: Mapping[str, int]) -> dict[str, int]:

@@ -52,4 +52,4 @@ class Glance(Store):
     def _refuse(self, *_: object, **__: object) -> NoReturn:
         raise TypeError("a page only reads")
 
-    write = create = update = upload = delete = _refuse
+    write = create = update = upload = delete = delete_folder = _refuse

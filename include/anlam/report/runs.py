@@ -1,27 +1,36 @@
-"""Building the view of a run. It opens no table, so it needs no polars."""
+"""Building the view of a run. It opens no table, so it needs no polars.
+
+What later runs do, and what the settings say by now, must not change the view of a run that has ended.
+"""
 
 from collections.abc import Sequence
+from datetime import UTC, datetime, timedelta
 
 from anlam.report import TRAINING
 from anlam.report.glance import Glance
 from anlam.report.shards import list_shards, plans_in
 from anlam.report.stages import Reading, read_stages
-from anlam.report.view import Model, Release, RunView, Spend, Standing, State, Task
+from anlam.report.view import FINISHED, Model, Release, RunView, Spend, State, Task
 from anlam.settings import Settings
-from anlam.storage import models
+from anlam.storage import models, releases
 from anlam.storage.journal import Journal
 from anlam.storage.ledger import Job, Ledger
 from anlam.storage.output import Output, find_output
-from anlam.storage.releases import month_and_revision, published_refs
+from anlam.storage.plans import PlanFacts
+from anlam.storage.releases import month_and_revision
+from anlam.storage.scores import Scores
 from anlam.storage.statistics import Statistics
 from anlam.storage.store import Store
 
 
 def view_run(settings: Settings, store: Glance, journal: Journal, tasks: Sequence[Task], state: State) -> RunView:
-    readings, jobs = read_stages(store, tasks), Ledger(store).jobs
+    readings, end = read_stages(store, tasks), _end(tasks, state)
     release = _release_in(store, readings)
     month = month_and_revision(release.ref)[0] if release else journal.month
+    jobs = Ledger(store).jobs
     own = [job for job in jobs if job.intent.run_id == journal.run_id]
+    of_month = [job for job in jobs if job.intent.month == month and (job.intent.at <= end or job in own)]
+    budget = _budget(settings, tasks, state)
     return RunView(
         dag=journal.dag,
         run_id=journal.run_id,
@@ -30,11 +39,13 @@ def view_run(settings: Settings, store: Glance, journal: Journal, tasks: Sequenc
         stages=[reading.stage for reading in readings if _is_worth_a_line(reading)],
         shards=list_shards(readings, own, "blocked" if state in ("failed", "held") else "pending"),
         spend=spend_on(own),
-        month_spend=spend_on([job for job in jobs if job.intent.month == month]),
-        budget_usd=getattr(settings.labeller, "budget_usd", None),
+        month_spend=spend_on(of_month),
+        budget_usd=budget,
+        limit_usd=None if budget is None else max(budget, *_approved_limits(readings, of_month), 0),
         estimate_usd=sum(plan.estimate.usd for plan in plans_in(readings)),
         release=view_release(release) if release else None,
-        models=_models(store, journal.dag, readings),
+        earlier_release=_release_before(store, month, end),
+        models=_models(store, journal.dag, readings, release),
     )
 
 
@@ -50,26 +61,68 @@ def spend_on(jobs: Sequence[Job]) -> Spend:
 
 
 def view_release(release: Output) -> Release:
-    refs = published_refs(release.store)
-    standing: Standing = (
-        "unpublished" if release.ref not in refs else "current" if release.ref == refs[-1] else "published"
-    )
+    standing = releases.read_pointer(release.store).versions.standing(release.ref)
     return Release(ref=release.ref, standing=standing, statistics=Statistics.model_validate(release.facts))
 
 
+def _end(tasks: Sequence[Task], state: State) -> datetime:
+    ends = [task.started + timedelta(seconds=task.seconds) for task in tasks if task.started]
+    return max(ends) if ends and state in ("done", "failed", "held") else datetime.now(UTC)
+
+
+def _budget(settings: Settings, tasks: Sequence[Task], state: State) -> float | None:
+    """As the run's last task read it. Version 0.1 recorded none."""
+    recorded = [task for task in tasks if task.started and task.manifest]
+    if state in ("running", "pending") or not recorded:
+        return settings.budget_usd
+    return max(recorded, key=lambda task: task.started or datetime.min).budget_usd
+
+
+def _approved_limits(readings: Sequence[Reading], jobs: Sequence[Job]) -> list[float]:
+    approved = (each.manifest for each in readings if each.stage.state == "approved")
+    plans = [PlanFacts.model_validate(each.facts) for each in approved if each and each.handoff == "plan"]
+    return [*(plan.limit_usd for plan in plans), *(job.intent.approved_usd for job in jobs)]
+
+
 def _release_in(store: Store, readings: Sequence[Reading]) -> Output | None:
-    manifests = [(each.stage.ref, each.manifest) for each in readings if each.manifest]
-    refs = (ref for own, manifest in manifests for ref in (own, manifest.input_refs.get("release", "")))
-    ref = next((ref for ref in refs if ref.startswith("releases/")), None)
-    release = find_output(store, ref) if ref else None
-    return release if release and release.passed else None
+    for reading in readings:
+        if (manifest := reading.manifest) and manifest.handoff == "release" and reading.stage.state in FINISHED:
+            return Output(store, reading.stage.ref, manifest)
+        if manifest and manifest.handoff == "split":
+            return find_output(store, manifest.input_refs["release"])
+    return None
 
 
-def _models(store: Store, dag: str, readings: Sequence[Reading]) -> list[Model]:
-    current = (store.load(models.POINTER, models.Pointer) or models.Pointer()).evaluations.values()
-    own = [each.stage.ref for each in readings if each.manifest and each.manifest.handoff == "evaluation"]
-    outputs = filter(None, (find_output(store, ref) for ref in (own if dag == TRAINING else current)))
-    return [Model(is_current=output.ref in current, scores=models.Evaluated(output).scores) for output in outputs]
+def _release_before(store: Store, month: str, end: datetime) -> str | None:
+    pointer = releases.read_pointer(store)
+    later = {event.version for event in pointer.history if event.action == "publish" and event.at > end}
+    return next(
+        (ref for ref in pointer.versions.usable if month_and_revision(ref)[0] <= month and ref not in later), None
+    )
+
+
+def _models(store: Glance, dag: str, readings: Sequence[Reading], release: Output | None) -> list[Model]:
+    """A training run's own; for a refresh, those that were trained on its release and promoted."""
+    pointer = models.read_pointer(store)
+    if dag == TRAINING:
+        found = {each.stage.ref: each.manifest for each in readings if each.manifest}
+    else:
+        for ref in pointer.promoted.values():
+            store.expect(f"{ref}/manifest.json")
+        found = {each.evaluation.ref: each.evaluation.manifest for each in models.named_models(store).values()}
+    scored = {ref: Scores.model_validate(each.facts) for ref, each in found.items() if each.handoff == "evaluation"}
+    promoted = {_recipe(ref): name for name, ref in pointer.promoted.items()}
+    current = set(map(_recipe, pointer.evaluations.values()))
+    return [
+        Model(name=promoted.get(_recipe(ref)), is_current=_recipe(ref) in current, scores=scores)
+        for ref, scores in scored.items()
+        if dag == TRAINING or (release and scores.release == release.ref)
+    ]
+
+
+def _recipe(ref: str) -> str:
+    """The part of a ref that stays when a model is moved out of `work/`."""
+    return ref.rpartition("/")[2]
 
 
 def _is_worth_a_line(reading: Reading) -> bool:

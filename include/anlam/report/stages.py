@@ -17,7 +17,7 @@ class Reading(NamedTuple):
 
 def read_stages(store: Glance, tasks: Sequence[Task]) -> list[Reading]:
     for task in tasks:
-        if task.ref:  # what a task stored changes only when a task runs
+        if task.ref and not (task.manifest or task.verdict):  # version 0.1 kept no copies in its journals
             name = "verdict" if task.task.endswith(GATE) else "manifest"
             store.expect(f"{task.ref}/{name}.json", stamp=task.model_dump_json())
     gates = {(task.task.removesuffix(GATE), task.map_index): task for task in tasks if task.task.endswith(GATE)}
@@ -26,7 +26,7 @@ def read_stages(store: Glance, tasks: Sequence[Task]) -> list[Reading]:
 
 
 def _read(store: Store, task: Task, gate: Task | None) -> Reading:
-    manifest = store.load(f"{task.ref}/manifest.json", Manifest) if task.ref else None
+    manifest = task.manifest or (store.load(f"{task.ref}/manifest.json", Manifest) if task.ref else None)
     stage = Stage(
         **task.model_dump(include={"task", "map_index", "state", "reason", "seconds", "ref"}),
         name=task.shard or (task.task.replace(".", " ") if task.map_index < 0 else f"number {task.map_index + 1}"),
@@ -43,10 +43,10 @@ def _judged_earlier_output(gate: Task, task: Task) -> bool:
 
 
 def _judged(store: Store, task: Task, gate: Task) -> dict[str, object]:
-    if gate.state in ("pending", "running"):
+    if gate.state in ("pending", "queued", "running"):
         return {"state": "checking"}
-    verdict = store.load(f"{gate.ref}/verdict.json", Verdict) if gate.ref else None
-    # A later run may have judged the same output otherwise. Then the journal's words are all that is left.
+    verdict = gate.verdict or (store.load(f"{gate.ref}/verdict.json", Verdict) if gate.ref else None)
+    # With no copy, a later run may have judged the output otherwise. Then the journal's words are all that is left.
     results = verdict.results if verdict and bool(verdict.failures) == (gate.state != "passed") else []
     return {
         "state": task.state if gate.state == "passed" else gate.state,

@@ -10,7 +10,7 @@ from anlam.storage.journal import latest_journals
 from anlam.storage.ledger import Ledger
 from anlam.storage.manifest import Stored
 from anlam.storage.output import find_output
-from anlam.storage.releases import month_and_revision, published_refs
+from anlam.storage.releases import month_and_revision, read_pointer
 from anlam.storage.store import Store
 
 
@@ -34,7 +34,8 @@ class Status(Stored):
 def read_status(settings: Settings, store: Store, month: str | None = None) -> Status:
     """The runs are those of the given month, or else of the one that was last worked on."""
     store = Glance(store)
-    journals, published = latest_journals(store), published_refs(store)
+    journals, pointer = latest_journals(store), read_pointer(store)
+    published = pointer.versions.usable[::-1]
     for journal in journals:
         store.expect_folder(journal.folder)
     for ref in published:
@@ -59,7 +60,7 @@ def read_status(settings: Settings, store: Store, month: str | None = None) -> S
         month = max(runs, key=lambda journal: runs[journal][-1].started.timestamp()).month  # type: ignore[union-attr]
     return Status(
         store=store.location,
-        current_release=published[-1] if published else None,
+        current_release=pointer.current,
         months=months,
         spend=spend_on(jobs),
         runs=[view_run(settings, store, each, runs[each], states[each]) for each in runs if each.month == month],

@@ -3,17 +3,29 @@
 from collections.abc import Sequence
 
 from anlam.report import REFRESH, TRAINING
-from anlam.report.view import FINISHED, State, Task
-from anlam.storage.journal import Journal
+from anlam.report.view import AT_WORK, FINISHED, State, Task
+from anlam.storage.journal import Journal, Step
 from anlam.storage.store import Store
 
 LAST_TASK = {REFRESH: "publish", TRAINING: "promote"}
 SILENT = "It ended without saying why: it was killed, timed out or marked as failed. See its log."
+DIED = "`anlam run` was stopped here, or its terminal was closed. Running again resumes it."
 MARKED = "It was marked as a success, which lets nothing through. Clear it."
 
 
 def journalled_tasks(store: Store, journal: Journal) -> list[Task]:
-    return [Task.model_validate(step, from_attributes=True) for step in journal.steps(store)]
+    return tasks_of(journal.steps(store))
+
+
+def tasks_of(steps: Sequence[Step]) -> list[Task]:
+    tasks = [Task.model_validate(step, from_attributes=True) for step in steps]
+    died = {"state": "failed", "reason": DIED}
+    return [task.model_copy(update=died) if task.state in AT_WORK and has_died([task]) else task for task in tasks]
+
+
+def has_died(tasks: Sequence[Task]) -> bool:
+    """Whether they are of an `anlam run` on this machine that is no more."""
+    return any(task.process and task.started and task.process.died_since(task.started) for task in tasks[-1:])
 
 
 def state_of(dag: str, tasks: Sequence[Task]) -> State:
@@ -22,7 +34,9 @@ def state_of(dag: str, tasks: Sequence[Task]) -> State:
     if last and last.state in FINISHED and last is tasks[-1]:
         return "done"
     states = {task.state for task in tasks}
-    return "failed" if "failed" in states else "held" if "held" in states else "running"
+    return (
+        "failed" if "failed" in states else "held" if "held" in states else "failed" if has_died(tasks) else "running"
+    )
 
 
 def reconciled(scheduled: Sequence[Task], journalled: Sequence[Task]) -> list[Task]:
@@ -32,7 +46,7 @@ def reconciled(scheduled: Sequence[Task], journalled: Sequence[Task]) -> list[Ta
 
 
 def _reconciled(task: Task, entry: Task | None) -> Task:
-    if task.state in ("pending", "blocked", "skipped"):
+    if task.state in ("pending", "queued", "blocked", "skipped"):
         return task
     if entry is None or (task.started and entry.started and entry.started < task.started):
         entry = task.model_copy(update={"state": "running"})  # this try has written nothing
@@ -41,5 +55,7 @@ def _reconciled(task: Task, entry: Task | None) -> Task:
     if (task.state, entry.state) == ("failed", "held"):  # an embedded run cannot wait for a person
         return entry
     if task.state in ("failed", "retrying") and entry.state != "failed":
-        return entry.model_copy(update={"state": task.state, "reason": SILENT})
+        return entry.model_copy(update={"state": task.state, "reason": SILENT, "started": task.started})
+    if entry.reason == DIED:  # no scheduler is left to notice
+        return entry
     return entry.model_copy(update={"state": task.state})

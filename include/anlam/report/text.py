@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 from textwrap import indent
 
 from anlam.report import REFRESH, TRAINING
-from anlam.report.figures import count, counted, dollars, duration, release_name
+from anlam.report.catalog import Catalog
+from anlam.report.figures import count, counted, dollars, duration, release_name, release_summary, rollback_summary
 from anlam.report.status import Month, Status
 from anlam.report.view import Model, RunView, Shard, Stage
 
@@ -16,9 +17,33 @@ def status_text(status: Status) -> str:
     if not status.months:
         return f"Nothing has run in {status.store} yet. `anlam run` builds the first release."
     months = [_month(month, status.current_release) for month in status.months]
-    parts = [_table(("Month", "Refresh", "Training", "Release", ">Pairs", ">Spent"), months)]
+    parts = [table(("Month", "Refresh", "Training", "Release", ">Pairs", ">Spent"), months)]
     parts += (part for run in status.runs for part in _run(run))
     return "\n\n".join(parts).translate(CONTROLS)
+
+
+def catalog_text(catalog: Catalog) -> str:
+    if not catalog.releases:
+        return f"{catalog.store} holds no release yet. `anlam run` builds the first."
+    releases = [
+        [each.name, each.standing, release_summary(each.statistics) if each.statistics else "damaged"]
+        for each in catalog.releases
+    ]
+    models = [
+        [
+            each.name,
+            each.standing,
+            *([release_name(each.scores.release), str(each.scores)] if each.scores else ["–", "damaged"]),
+        ]
+        for each in catalog.models
+    ]
+    parts = [
+        f"{catalog.store}: language {catalog.language}, {'the starter' if catalog.is_starter else 'your own'} inputs",
+        table(("Release", "Standing", "Content"), releases),
+        table(("Model", "Standing", "Trained on", "Score"), models) if models else "No model has been promoted yet.",
+        "\n".join(map(rollback_summary, catalog.rollbacks)),
+    ]
+    return "\n\n".join(filter(None, parts)).translate(CONTROLS)
 
 
 def _month(month: Month, current: str | None) -> list[str]:
@@ -29,20 +54,20 @@ def _month(month: Month, current: str | None) -> list[str]:
 
 def _run(run: RunView) -> Iterator[str]:
     yield f"{run.dag} {run.month}: {run.headline}"
-    yield indent(_table(("Stage", "State", ">Gate", ">Time", "Output"), list(map(_stage, run.stages))), "  ")
+    yield indent(table(("Stage", "State", ">Gate", ">Time", "Output"), list(map(_stage, run.stages))), "  ")
     if run.shards and run.dag == REFRESH:
         heads = ("Shard", "State", ">Gate", ">Items", ">Found", "Jobs", ">Cost")
-        yield indent(_table(heads, list(map(_shard, run.shards))), "  ")
+        yield indent(table(heads, list(map(_shard, run.shards))), "  ")
     elif run.shards:
-        yield indent(_table(("Shard", "State", ">Gate", ">Time", "Output"), list(map(_stage, run.shards))), "  ")
+        yield indent(table(("Shard", "State", ">Gate", ">Time", "Output"), list(map(_stage, run.shards))), "  ")
     if reasons := [f"{each.title}: {each.reason}" for each in (*run.stages, *run.shards) if each.reason]:
         yield indent("\n".join(reasons), "  ")
     if run.dag == TRAINING and run.models:
         yield indent("\n".join(map(_model, run.models)), "  ")
-    if run.dag == REFRESH and run.budget_usd is not None:
+    if run.dag == REFRESH and run.limit_usd is not None:
         spend = run.month_spend
         yield (
-            f"  Spent {dollars(spend.spent_usd)} of the month's {dollars(run.budget_usd)} on "
+            f"  Spent {dollars(spend.spent_usd)} of the month's {dollars(run.limit_usd)} on "
             f"{counted(spend.jobs, 'job')}, {dollars(run.spend.spent_usd)} of it in this run; "
             f"{dollars(spend.reserved_usd)} is reserved."
         )
@@ -69,9 +94,9 @@ def _gate(stage: Stage) -> str:
     return f"{sum(result.passed for result in results)}/{len(results)}" if results else "–"
 
 
-def _table(heads: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
+def table(heads: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
     """A head that starts with ">" stands over numbers."""
     lines = [[head.removeprefix(">") for head in heads], *rows]
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-    formats = [f"{'>' if head[0] == '>' else '<'}{width}" for head, width in zip(heads, widths, strict=True)]
+    formats = [f"{'>' if head[:1] == '>' else '<'}{width}" for head, width in zip(heads, widths, strict=True)]
     return "\n".join("  ".join(map(format, line, formats)).rstrip() for line in lines)

@@ -3,13 +3,14 @@
 from datetime import datetime
 from typing import Literal
 
+from anlam.report import TRAINING
 from anlam.storage import journal
-from anlam.storage.manifest import Result, Stored
-from anlam.storage.models import Scores
+from anlam.storage.history import Standing
+from anlam.storage.manifest import Request, Result, Stored, requests_in
+from anlam.storage.scores import Scores
 from anlam.storage.statistics import Statistics
 
-State = Literal[journal.State, "pending", "checking", "retrying", "blocked", "skipped", "marked"]
-Standing = Literal["current", "published", "unpublished"]
+State = Literal[journal.State, "pending", "queued", "checking", "retrying", "blocked", "skipped", "marked"]
 FINISHED = ("done", "reused", "passed", "approved")
 AT_WORK = ("running", "checking", "waiting", "retrying")
 GATE = "_gate"
@@ -29,6 +30,10 @@ class Gate(Stored):
     @property
     def failures(self) -> list[Result]:
         return [result for result in self.results if not result.passed]
+
+    @property
+    def requests(self) -> list[Request]:
+        return requests_in(self.results)
 
 
 class Stage(Stored):
@@ -92,6 +97,8 @@ class Release(Stored):
 
 
 class Model(Stored):
+    name: str | None
+    """None unless it was promoted."""
     is_current: bool
     scores: Scores
 
@@ -107,11 +114,14 @@ class RunView(Stored):
     """On the jobs that this run ordered."""
     month_spend: Spend
     budget_usd: float | None
+    limit_usd: float | None
+    """The budget, or more if a person has approved that."""
     estimate_usd: float
     release: Release | None
     """The one that the run made, or trains on."""
+    earlier_release: str | None
     models: list[Model]
-    """Those that the run trained; for a refresh, the current ones."""
+    """Those that the run trained; for a refresh, the promoted ones that were trained on its release."""
 
     @property
     def failed_shards(self) -> list[Shard]:
@@ -126,6 +136,10 @@ class RunView(Stored):
         return [stage for stage in self.stages if stage.state in ("failed", "held", "marked")]
 
     @property
+    def approved(self) -> list[Stage]:
+        return [stage for stage in self.stages if stage.state == "approved"]
+
+    @property
     def headline(self) -> str:
         if failed := self.failed_shards:
             return f"{len(failed)} of {len(self.shards)} shards failed"
@@ -136,4 +150,13 @@ class RunView(Stored):
         if self.state == "failed":
             return "Stopped"
         at_work = dict.fromkeys(stage.group for stage in (*self.stages, *self.shards) if stage.state in AT_WORK)
-        return f"At work on {', '.join(at_work)}" if at_work else "Waiting for the next task"
+        if at_work:
+            return f"At work on {', '.join(at_work)}"
+        queued = (stage.reason for stage in (*self.stages, *self.shards) if stage.state == "queued")
+        # With no scheduler to ask: what follows the split is on that queue, until both models are scored.
+        needs_gpu = self.dag == TRAINING and any(stage.ref for stage in self.stages) and len(self.models) < 2
+        return next(queued, waiting_for("gpu") if needs_gpu else "Waiting for the next task")
+
+
+def waiting_for(queue: str) -> str:
+    return f"Waiting for a worker on the {queue} queue"

@@ -1,11 +1,13 @@
 """One TOML file, read into one strict model."""
 
 import os
+import re
+import shlex
 import tomllib
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import Field, ValidationError, field_validator
+from pydantic import Field, PrivateAttr, ValidationError, field_validator
 
 from anlam.errors import AnlamError
 from anlam.language import known_languages
@@ -63,6 +65,26 @@ class Settings(Section):
     gates: Gates = Gates()
     training: Training = Training()
     connections: Connections = Connections()
+    _file: Path | None = PrivateAttr(None)
+
+    @property
+    def is_starter(self) -> bool:
+        """Whether no input is the user's own."""
+        inputs = self.inputs
+        return all(
+            at.startswith("builtin:")
+            for at in (*inputs.terms, *inputs.documents, *inputs.dictionaries, *inputs.reviews)
+        )
+
+    @property
+    def budget_usd(self) -> float | None:
+        return getattr(self.labeller, "budget_usd", None)
+
+    def command(self, *arguments: str) -> str:
+        """An `anlam` command on these settings, to be pasted in any folder."""
+        if self._file:
+            return shlex.join(["anlam", *arguments, "--config", str(self._file)])
+        return f"cd {shlex.quote(str(Path(self.store).parent))} && {shlex.join(['anlam', *arguments])}"
 
     @field_validator("language")
     @classmethod
@@ -83,14 +105,24 @@ def load_settings(path: Path | str | None = None) -> Settings:
     if not path:
         return Settings.model_validate(STARTER)
     try:
-        document = tomllib.loads(Path(path).read_text(encoding="utf-8-sig"))
-        return Settings.model_validate(document, context={"folder": Path(path).absolute().parent})
+        text = Path(path).read_text(encoding="utf-8-sig")
+        settings = Settings.model_validate(tomllib.loads(text), context={"folder": Path(path).absolute().parent})
     except ValidationError as error:
         raise AnlamError(f"{path}: {'; '.join(map(_explain, error.errors()))}") from None
     except OSError as error:
         raise AnlamError(f"cannot read the settings file {path}: {error.strerror}") from None
+    except tomllib.TOMLDecodeError as error:
+        raise AnlamError(f"{path} is not TOML: {error}{_line_at_fault(text, error)}") from None
     except ValueError as error:
         raise AnlamError(f"{path} is not TOML in UTF-8: {error}") from None
+    settings._file = Path(path).absolute()
+    return settings
+
+
+def _line_at_fault(text: str, error: tomllib.TOMLDecodeError) -> str:
+    number = re.search(r"at line (\d+)", str(error))
+    line = text.split("\n")[int(number[1]) - 1] if number else text.rstrip().rpartition("\n")[2]
+    return f": {line.strip()[:200]}"
 
 
 def _explain(error: Any) -> str:

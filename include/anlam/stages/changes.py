@@ -1,45 +1,55 @@
-"""How the corpus differs from the last release."""
+"""How the corpus differs from the last release, and from last month's."""
 
 import polars as pl
 
-from anlam.handoffs.corpus import CHANGES
+from anlam.baseline import find_baseline, wrongly_withdrawn
+from anlam.changes import differences
+from anlam.columns import tally
+from anlam.handoffs.corpus import CHANGED, CHANGES
 from anlam.records import PAIR
 from anlam.run import Run
 from anlam.storage.output import Output, find_output
-from anlam.storage.releases import month_and_revision, previous_release
+from anlam.storage.releases import month_and_revision
 
-COLUMNS = (*PAIR, "term1", "term2", "relation")
+VERSION = 2
 
 
 def find_changes(run: Run, corpus: Output) -> Output:
-    previous = previous_release(run.store, run.month)
-    if previous and month_and_revision(previous.ref)[0] == run.month:
-        # A rerun must not compare a release with itself.
-        own = find_output(run.store, previous.manifest.input_refs["changes"])
-        if own and own.passed and previous.manifest.inputs["corpus"] == corpus.digest:
-            return own
-    recipe = CHANGES.recipe(run.store, 1, {"corpus": corpus}, previous=previous and previous.ref)
+    if own := _of_published(run, corpus):
+        return own
+    baseline = find_baseline(run, unless_of=corpus)
+    previous, last_month = baseline.release, find_baseline(run, before_month=True).release
+    refs = {"previous": previous and previous.ref, "last_month": last_month and last_month.ref}
+    recipe = CHANGES.recipe(run.store, VERSION, {"corpus": corpus}, damaged=baseline.damaged, **refs)
     if done := recipe.find():
         return done
-    new, before = corpus.scan("corpus"), {}
-    changes = new.with_columns(change=pl.lit("added"), was=pl.lit(""))
-    if previous:
-        old = previous.scan("corpus")
-        changes, before = _differences(old, new), dict(old.group_by("relation").len().sort("relation").collect().rows())
-    return recipe.write({"changes": changes}, facts={"previous": recipe.settings["previous"], "before": before})
+    new = corpus.scan("corpus")
+    changes = differences(previous.scan("corpus") if previous else None, new)
+    monthly = differences(last_month.scan("corpus"), new) if last_month else CHANGED.to_frame()
+    facts = {
+        "before": tally(previous.scan("corpus"), pl.col("relation")) if previous else {},
+        "restored": _restored(previous, changes) if previous else {},
+        "damaged": baseline.damaged,
+    }
+    return recipe.write({"changes": changes, "month_changes": monthly}, facts=refs | facts)
 
 
-def _differences(old: pl.LazyFrame, new: pl.LazyFrame) -> pl.LazyFrame:
-    # The merge's gate has seen to the order, so the two are read side by side, with no hash table.
-    old, new = (corpus.select(COLUMNS).set_sorted(*PAIR) for corpus in (old, new))
-    both = new.join(old.rename({"relation": "was"}), on=PAIR, how="full", coalesce=True, suffix="_old")
-    both = both.with_columns(pl.col("relation", "was").fill_null("")).filter(pl.col("relation") != pl.col("was"))
-    added, removed = pl.col("was") == "", pl.col("relation") == ""
-    return both.sort(PAIR).with_columns(
-        *(pl.coalesce(term, f"{term}_old") for term in ("term1", "term2")),
-        change=pl.when(added)
-        .then(pl.lit("added"))
-        .when(removed)
-        .then(pl.lit("removed"))
-        .otherwise(pl.lit("relabelled")),
-    )
+def _of_published(run: Run, corpus: Output) -> Output | None:
+    """A rerun finds its release's own changes, though what they were measured from may have been pruned."""
+    release = find_baseline(run).release
+    if (
+        release
+        and month_and_revision(release.ref)[0] == run.month
+        and release.manifest.inputs["corpus"] == corpus.digest
+    ):
+        own = find_output(run.store, release.manifest.input_refs["changes"])
+        return own if own and own.passed and own.manifest.version == VERSION else None
+    return None
+
+
+def _restored(previous: Output, changes: pl.LazyFrame) -> dict[str, int]:
+    """By relation, the pairs that come back because their terms should never have been withdrawn. They are no drift."""
+    if (keys := wrongly_withdrawn(previous)["key"]).is_empty():
+        return {}
+    restored = changes.filter(pl.any_horizontal(pl.col(*PAIR).is_in(keys.implode())), change="added")
+    return tally(restored, pl.col("relation"))

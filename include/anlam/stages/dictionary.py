@@ -8,7 +8,7 @@ from anlam.storage.output import Output
 
 
 def filter_dictionaries(run: Run, inputs: Output) -> Output:
-    recipe = DICTIONARY.recipe(run.store, 1, files=input_digest(inputs, "dictionaries"), language=run.settings.language)
+    recipe = DICTIONARY.recipe(run.store, 1, files=input_digest(inputs, "dictionaries"), rules=run.rules)
     if done := recipe.find():
         return done
     from anlam.dictionary import filter_dictionary

@@ -13,7 +13,7 @@ log = logging.getLogger(__name__)
 
 
 def read_documents(run: Run, inputs: Output) -> Output:
-    recipe = DOCUMENTS.recipe(run.store, 1, files=input_digest(inputs, "documents"), language=run.settings.language)
+    recipe = DOCUMENTS.recipe(run.store, 1, files=input_digest(inputs, "documents"), rules=run.rules)
     if done := recipe.find():
         return done
     from anlam.readers.documents import read_document

@@ -18,18 +18,19 @@ def build_lexicon(run: Run, inputs: Output, documents: Output, plan: Output, sha
     column = run.settings.inputs.term_column
     recipe = LEXICON.recipe(
         run.store,
-        1,
+        2,
         {"documents": documents, "plan": plan, **numbered("shard", shards)},
         files=input_digest(inputs, "terms"),
         column=column,
-        language=run.settings.language,
+        rules=run.rules,
     )
     if done := recipe.find():
         return done
-    from anlam.readers.terms import read_terms
+    from anlam.readers.terms import read_placed_terms
 
-    lists = read_inputs(inputs, "terms", lambda path: read_terms(path, run.language, column))
-    seeds = pl.DataFrame({"term": [term for _, terms in lists for term in terms]}, schema={"term": pl.String})
+    lists = read_inputs(inputs, "terms", lambda path: read_placed_terms(path, run.language, column))
+    listed = [(term, f"{name}, {place}") for name, terms in lists for term, place in terms]
+    seeds = pl.DataFrame(listed, {"term": pl.String, "place": pl.String}, orient="row")
     mentions = pl.concat(
         [
             seeds.with_columns(origin=pl.lit("seed")),
@@ -67,7 +68,7 @@ def _entries(mentions: pl.DataFrame, language: Language) -> dict[str, pl.DataFra
     terms = map(language.entry_spelling, entries["key"].to_list(), entries["spellings"].to_list())
     return {
         "lexicon": entries.with_columns(term=pl.Series(terms, dtype=pl.String)).sort("key"),
-        "rejects": mentions.drop_nulls("reason").rename({"term": "item"}).sort("item", "origin"),
+        "rejects": mentions.drop_nulls("reason").with_columns(pl.col("place").fill_null(""), item="term"),
     }
 
 

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import polars as pl
 
+from anlam.baseline import find_baseline, listed_terms, wrongly_withdrawn
 from anlam.columns import with_domain, with_keys
 from anlam.handoffs.checks import count_rows
 from anlam.handoffs.corpus import CORPUS, WITHDRAWN
@@ -13,7 +14,6 @@ from anlam.merging import CLAIMS, merge
 from anlam.run import Run
 from anlam.storage.digests import digest_of
 from anlam.storage.output import Output, numbered
-from anlam.storage.releases import previous_release
 
 
 def merge_pairs(run: Run, inputs: Output, lexicon: Output, dictionary: Output, shards: Sequence[Output]) -> Output:
@@ -23,6 +23,7 @@ def merge_pairs(run: Run, inputs: Output, lexicon: Output, dictionary: Output, s
         run.store,
         1,
         {"lexicon": lexicon, "dictionary": dictionary, **numbered("shard", shards)},
+        rules=run.rules,
         reviews=input_digest(inputs, "reviews"),
         withdrawn=digest_of(withdrawn["key"].to_list()),
     )
@@ -42,12 +43,12 @@ def merge_pairs(run: Run, inputs: Output, lexicon: Output, dictionary: Output, s
 
 def _withdrawn(run: Run, terms: pl.DataFrame) -> pl.DataFrame:
     """Terms that were once listed and are now not in the lexicon. No source may bring them back."""
-    previous = previous_release(run.store, run.month)
+    previous = find_baseline(run).release
     if previous is None:
         return WITHDRAWN.to_frame()
-    listed = previous.scan("lexicon").filter(pl.col("origins").list.contains("seed")).select("key").collect()
+    withdrawn = previous.table("withdrawn").join(wrongly_withdrawn(previous), "key", "anti")
     present = pl.concat([terms["key"], terms["forms"].explode().drop_nulls()]).implode()
-    return pl.concat([listed, previous.table("withdrawn")]).filter(~pl.col("key").is_in(present)).unique().sort("key")
+    return pl.concat([listed_terms(previous), withdrawn]).filter(~pl.col("key").is_in(present)).unique().sort("key")
 
 
 def _decisions(run: Run, path: Path) -> pl.DataFrame:

@@ -9,8 +9,9 @@ from anlam.data_card import data_card, describe, sources_of
 from anlam.handoffs.corpus import RELEASE
 from anlam.handoffs.declaration import Writer
 from anlam.run import Run
+from anlam.storage.models import move_models_out_of_work
 from anlam.storage.output import Output
-from anlam.storage.releases import claim_revision, publish_release, published_refs
+from anlam.storage.releases import claim_revision, publish_release, read_pointer
 from anlam.storage.store import as_json
 
 
@@ -18,17 +19,18 @@ def write_release(run: Run, inputs: Output, clusters: Output, corpus: Output, ch
     lexicon = clusters.input("lexicon")
     recipe = RELEASE.recipe(
         run.store,
-        1,
+        2,
         {"inputs": inputs, "lexicon": lexicon, "clusters": clusters, "corpus": corpus, "changes": changes},
         month=run.month,
         language=run.settings.language,
+        starter=run.settings.is_starter,
         licences=run.settings.inputs.licences,
     )
     recipe = replace(recipe, place=claim_revision(run.store, run.month, recipe.digest))
     if done := recipe.find():
         return done
     # The stages' own files, so that what is published is byte for byte what their gates passed.
-    gated = {"corpus": corpus, "conflicts": corpus, "withdrawn": corpus, "changes": changes}
+    gated = {"corpus": corpus, "conflicts": corpus, "withdrawn": corpus, "changes": changes, "month_changes": changes}
     tables = {
         "lexicon": lexicon.table("lexicon").join(clusters.table("members"), "key", maintain_order="left").lazy(),
         "unanswered": pl.concat(
@@ -36,7 +38,7 @@ def write_release(run: Run, inputs: Output, clusters: Output, corpus: Output, ch
         ),
     }
     scans = {name: output.scan(name) for name, output in gated.items()}
-    statistics = describe(tables | scans, changes.facts["previous"], run.language)
+    statistics = describe(tables | scans, changes.facts, run.language)
     card = data_card(recipe.ref, run.language, statistics, sources_of(run, inputs, scans["corpus"]))
     files: dict[str, Path | Writer] = {
         **{f"{name}.parquet": output.path(f"{name}.parquet") for name, output in gated.items()},
@@ -48,10 +50,11 @@ def write_release(run: Run, inputs: Output, clusters: Output, corpus: Output, ch
 
 
 def publish(run: Run, release: Output) -> Output | None:
-    """The release if it is now the current one; a backfill's is published beside it."""
+    """The release if it is now the current one; a backfill's is published beside it, and a rolled-back one stays so."""
     from anlam.report import save_report
 
-    is_new = release.ref not in published_refs(run.store)
-    is_current = publish_release(release)
+    is_new = release.ref not in read_pointer(run.store).published
+    is_current = publish_release(release, run.id)
+    move_models_out_of_work(run.store)
     save_report(run, release)
     return replace(release, fresh=is_new) if is_current else None

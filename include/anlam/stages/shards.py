@@ -80,5 +80,8 @@ def answer_shard(run: Run, plan: Output, shard: str) -> Output | Waiting:
         raise AnlamError(f"the plan no longer has the shard {shard!r}: clear the plan with everything downstream")
     if plan.manifest.settings["kind"] != run.settings.labeller.kind:
         raise AnlamError("labeller.kind has changed since the plan was made: clear the plan with everything downstream")
-    items = plan.scan("items").filter(pl.col("pilot") if shard == PILOT else pl.col("shard") == shard).collect()
-    return labeller_for(run, facts.subject).answer(plan, shard, items)
+    return labeller_for(run, facts.subject).answer(plan, shard, items_of(plan, shard))
+
+
+def items_of(plan: Output, shard: str) -> pl.DataFrame:
+    return plan.scan("items").filter(pl.col("pilot") if shard == PILOT else pl.col("shard") == shard).collect()

@@ -10,7 +10,7 @@ import polars as pl
 from anlam.handoffs.clusters import FASTTEXT, VECTORS
 from anlam.handoffs.lexicon import input_files, input_key
 from anlam.run import Run
-from anlam.storage.output import Output, find_output
+from anlam.storage.output import Output, find_output, follow_ref
 
 log = logging.getLogger(__name__)
 
@@ -20,14 +20,26 @@ def prepare_fasttext(run: Run, inputs: Output, documents: Output) -> Output:
     if given := input_files(inputs, "vectors"):
         recipe = FASTTEXT.recipe(run.store, 1, sha256=given[0][1])
         return recipe.find() or recipe.write(facts={"given": list(given[0])})
-    kept = f"vectors/{run.settings.language}/model.txt"
-    output = (None if run.retrain_vectors else _recall(run, kept)) or _train(run, documents)
-    run.store.write(kept, output.ref.encode())
+    key = f"vectors/{run.settings.language}/model.txt"
+    kept = None if run.retrain_vectors else follow_ref(run.store, key)
+    output = kept if kept and not _outgrown(kept, documents) else _train(run, documents)
+    run.store.write(key, output.ref.encode())
     return output
 
 
+def _outgrown(model: Output, documents: Output) -> bool:
+    """A model of the wordnet's text only stands in until the user has documents."""
+    read = find_output(model.store, model.manifest.input_refs["documents"])
+    return read is not None and not _has_own(read) and _has_own(documents)
+
+
+def _has_own(documents: Output) -> bool:
+    return not documents.table("documents", ["name"])["name"].str.starts_with("builtin/").all()
+
+
 def _train(run: Run, documents: Output) -> Output:
-    recipe = FASTTEXT.recipe(run.store, 1, {"documents": documents}, language=run.settings.language)
+    anew = {"run": run.id} if run.retrain_vectors else {}
+    recipe = FASTTEXT.recipe(run.store, 1, {"documents": documents}, language=run.settings.language, **anew)
     if done := recipe.find():
         return done
     from anlam.vectors import train_model
@@ -41,7 +53,7 @@ def embed_terms(run: Run, lexicon: Output, fasttext: Output) -> Output:
     if done := recipe.find():
         return done
     latest = f"vectors/{run.settings.language}/{fasttext.digest[:20]}-{recipe.version}.txt"
-    terms, earlier = lexicon.table("lexicon", ["key"]), _recall(run, latest)
+    terms, earlier = lexicon.table("lexicon", ["key"]), follow_ref(run.store, latest)
     output = recipe.write({"terms": terms}, {"vectors.npy": partial(np.save, arr=_vectors(terms, fasttext, earlier))})
     run.store.write(latest, output.ref.encode())
     return output
@@ -65,9 +77,3 @@ def _model_path(fasttext: Output) -> Path:
     if given := fasttext.facts.get("given"):
         return fasttext.store.fetch(input_key(*given), given[1])
     return fasttext.path("model.bin")
-
-
-def _recall(run: Run, key: str) -> Output | None:
-    ref = run.store.read(key)
-    output = find_output(run.store, ref.decode()) if ref else None
-    return output if output and output.passed else None

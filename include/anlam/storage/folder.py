@@ -2,7 +2,7 @@ import fcntl
 import os
 import shutil
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from uuid import uuid4
@@ -56,12 +56,19 @@ class FolderStore(Store):
     def delete(self, key: str) -> None:
         (self.root / key).unlink(missing_ok=True)
 
+    def delete_folder(self, folder: str) -> None:
+        with suppress(FileNotFoundError):
+            shutil.rmtree(self.root / folder)
+        with suppress(OSError):
+            (self.root / folder).parent.rmdir()  # if it is now empty
+
     def versions(self, folder: str) -> dict[str, str]:
         found = {}
         for parent, folders, names in os.walk(self.root / folder, followlinks=True):
             folders[:] = [name for name in folders if not name.startswith(".")]
             for path in (Path(parent, name) for name in names if not name.startswith(".")):
-                found[path.relative_to(self.root).as_posix()] = version_of(path)
+                with suppress(FileNotFoundError):  # deleted since it was listed
+                    found[path.relative_to(self.root).as_posix()] = version_of(path)
         return dict(sorted(found.items()))
 
     def local_copy(self, key: str, *, refresh: bool = False) -> Path:

@@ -1,4 +1,4 @@
-"""What each task of each run did. It informs people; no stage depends on it."""
+"""What each task of each run did. It informs people and `anlam prune`; no stage depends on it."""
 
 import re
 from concurrent.futures import ThreadPoolExecutor
@@ -8,7 +8,8 @@ from typing import Literal
 from pydantic import Field
 
 from anlam.storage.digests import digest_of
-from anlam.storage.manifest import Stored
+from anlam.storage.manifest import Manifest, Stored, Verdict
+from anlam.storage.processes import Process
 from anlam.storage.store import REQUESTS, Store
 
 State = Literal["running", "waiting", "done", "reused", "passed", "approved", "held", "failed"]
@@ -23,6 +24,12 @@ class Step(Stored):
     reason: str = ""
     started: datetime = Field(default_factory=lambda: datetime.now(UTC))
     seconds: float = 0
+    # Copies, so that the record of a run outlasts later runs, other settings and pruning.
+    manifest: Manifest | None = None
+    verdict: Verdict | None = None
+    budget_usd: float | None = None
+    process: Process | None = None
+    """Of an embedded run, which has no scheduler to notice its death."""
 
 
 class Journal(Stored):
@@ -42,11 +49,15 @@ class Journal(Stored):
             store.save(key, self)
 
     def steps(self, store: Store) -> list[Step]:
-        with ThreadPoolExecutor(REQUESTS) as pool:
-            steps = pool.map(lambda key: store.load(key, Step), store.keys(self.folder))
-        return sorted(filter(None, steps), key=lambda step: step.started)
+        return steps_in(store, self.folder)
+
+
+def steps_in(store: Store, folder: str) -> list[Step]:
+    with ThreadPoolExecutor(REQUESTS) as pool:
+        steps = pool.map(lambda key: store.load(key, Step), store.keys(folder, ".json"))
+    return sorted(filter(None, steps), key=lambda step: step.started)
 
 
 def latest_journals(store: Store) -> list[Journal]:
     """The run of each DAG that last worked on each month."""
-    return [journal for key in store.keys("months") if (journal := store.load(key, Journal))]
+    return [journal for key in store.keys("months", ".json") if (journal := store.load(key, Journal))]

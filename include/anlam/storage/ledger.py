@@ -4,16 +4,22 @@ Job n can be entered only by someone who has read jobs 1 to n-1, because enterin
 free. That one write claims the job's items and reserves its money, across all shards and runs.
 """
 
+import json
+import re
+from collections.abc import Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 
 from anlam.settings.labeller import Price
+from anlam.storage.digests import digest_of
 from anlam.storage.manifest import Format, Stored
 from anlam.storage.plans import RESERVE, Estimate
-from anlam.storage.store import REQUESTS, Document, Store, as_json
+from anlam.storage.store import REQUESTS, Damaged, Document, Store
 
 JOBS = "answers/jobs"
+ENTRY = re.compile(rf"{JOBS}/(\d{{6}})/(?:intent|submission|receipt|write-off)\.json")
 
 
 class Intent(Stored):
@@ -31,11 +37,15 @@ class Intent(Stored):
     model: str
     thinking: str
     prompt: int
+    instruction: str = ""
+    """The digest of the prompt's text. Version 0.1 recorded none."""
     price: Price
     questions: str
     """The SHA-256 of the table of what each request asks."""
     estimate: Estimate
     at: datetime
+    approved_usd: float = 0
+    """The month's limit, if a person had raised it."""
 
 
 class Submission(Stored):
@@ -54,16 +64,30 @@ class Receipt(Stored):
     usd: float
 
 
+class WriteOff(Stored):
+    """A person has given the job's damaged records up, so its items may be asked about again."""
+
+    by: str
+    at: datetime
+
+
 @dataclass(frozen=True)
 class Job:
     number: int
     intent: Intent
     submission: Submission | None = None
     receipt: Receipt | None = None
+    written_off: bool = False
 
     @property
     def folder(self) -> str:
-        return f"{JOBS}/{self.number:06}"
+        return job_folder(self.number)
+
+    @property
+    def files(self) -> dict[str, str]:
+        """The key and SHA-256 of its questions and, once it has ended, of its answers."""
+        rows = {rows_key(self.receipt.rows): self.receipt.rows} if self.receipt else {}
+        return {questions_key(self.intent.questions): self.intent.questions, **rows}
 
     def is_for(self, subject: str, shard: str) -> bool:
         return self.intent.topic.startswith(subject) and self.intent.shard == shard
@@ -74,25 +98,66 @@ class Job:
         return self.receipt.usd if self.receipt else self.intent.estimate.usd * RESERVE
 
 
+def job_folder(number: int) -> str:
+    return f"{JOBS}/{number:06}"
+
+
+def questions_key(sha256: str) -> str:
+    return f"answers/questions/{sha256}.parquet"
+
+
+def rows_key(sha256: str) -> str:
+    return f"answers/rows/{sha256}.jsonl.gz"
+
+
+def add_entry(store: Store, key: str, entry: Stored) -> bool:
+    """With a checksum, since no manifest covers the ledger."""
+    fields = entry.model_dump(mode="json")
+    return store.create(key, json.dumps(fields | {"checksum": digest_of(fields)}, indent=1).encode())
+
+
+def has_right_checksum(entry: bytes) -> bool:
+    """Version 0.1 wrote none."""
+    fields = json.loads(entry)
+    return fields.pop("checksum", None) in (None, digest_of(fields))
+
+
+def first_intent(store: Store) -> Intent | None:
+    with suppress(Damaged):
+        return store.load(f"{job_folder(1)}/intent.json", Intent)
+    return None
+
+
+def last_job_number(keys: Iterable[str]) -> int:
+    return max((int(found[1]) for found in map(ENTRY.fullmatch, keys) if found), default=0)
+
+
+def read_job(store: Store, number: int, stamps: Mapping[str, str]) -> Job | None:
+    """None if it is written off and its intent is unreadable. `stamps` are those of the ledger's keys."""
+    written_off = f"{job_folder(number)}/write-off.json" in stamps
+
+    def load(name: str, model: type[Document]) -> Document | None:
+        """Every shard reads the whole ledger, and no entry changes. One that is not listed may be there by now."""
+        key = f"{job_folder(number)}/{name}.json"
+        with suppress(*[Damaged] * written_off):
+            return store.load(key, model, stamps.get(key, ""))
+        return None
+
+    if intent := load("intent", Intent):
+        return Job(number, intent, load("submission", Submission), load("receipt", Receipt), written_off)
+    if written_off:
+        return None
+    raise Damaged(store, f"{job_folder(number)}/intent.json", "is gone")
+
+
 class Ledger:
     def __init__(self, store: Store) -> None:
         self.store = store
-        self._stamps = store.versions(JOBS)
-        last = max((int(key.split("/")[2]) for key in self._stamps), default=0)
+        stamps = store.versions(JOBS)
+        self.last_number = last_job_number(stamps)
         with ThreadPoolExecutor(REQUESTS) as pool:
-            self.jobs = list(pool.map(self._read, range(1, last + 1)))
-
-    def _read(self, number: int) -> Job:
-        def load(name: str, model: type[Document]) -> Document | None:
-            """Every shard reads the whole ledger, and no entry changes. One that is not listed may be there by now."""
-            key = f"{JOBS}/{number:06}/{name}.json"
-            return self.store.load(key, model, self._stamps.get(key, ""))
-
-        if (intent := load("intent", Intent)) is None:
-            raise FileNotFoundError(
-                f"{self.store.address(JOBS)}/{number:06}/intent.json is gone: restore it from a backup"
-            )
-        return Job(number, intent, load("submission", Submission), load("receipt", Receipt))
+            jobs = pool.map(lambda number: read_job(store, number, stamps), range(1, self.last_number + 1))
+        self.jobs = list(filter(None, jobs))
 
     def committed(self, month: str) -> float:
         return sum(job.usd for job in self.jobs if job.intent.month == month)
@@ -102,4 +167,4 @@ class Ledger:
 
     def enter(self, intent: Intent) -> bool:
         """False if someone else entered a job since this ledger was read."""
-        return self.store.create(f"{Job(len(self.jobs) + 1, intent).folder}/intent.json", as_json(intent))
+        return add_entry(self.store, f"{job_folder(self.last_number + 1)}/intent.json", intent)

@@ -1,5 +1,6 @@
 """The two documents beside every output: what it is, and whether it may be used."""
 
+from datetime import datetime
 from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict
@@ -33,6 +34,19 @@ class Manifest(Stored):
         return digest_of(self.model_dump(mode="json"))
 
 
+class Request(Stored):
+    """What a person is asked when a failure may be let through. It holds no text of the users'."""
+
+    question: str
+    why: str
+    figures: dict[str, str]
+    """Each with its unit."""
+    effect: str
+    """What approving does."""
+    alternative: str
+    """What to do instead."""
+
+
 class Result(Stored):
     claim: str
     expectation: str
@@ -40,22 +54,34 @@ class Result(Stored):
     approvable: bool = False
     observed: str = ""
     examples: list[dict[str, str]] = []
+    request: Request | None = None
 
     def __str__(self) -> str:
         examples = "".join(f"\n    {' | '.join(f'{k}={v}' for k, v in row.items())}" for row in self.examples)
         return f"expected that {self.claim} ({self.expectation}), but found {self.observed}{examples}"
 
 
+def requests_in(results: list[Result]) -> list[Request]:
+    """Several failures may share one."""
+    return list({result.request.question: result.request for result in results if result.request}.values())
+
+
 class Verdict(Stored):
     manifest: str
     """The digest of the manifest that was judged."""
     thresholds: str
+    """The digest of the limits and the expectations that it was judged by."""
     results: list[Result]
     approved_by: str | None = None
+    approved_at: datetime | None = None
 
     @property
     def failures(self) -> list[Result]:
         return [result for result in self.results if not result.passed]
+
+    @property
+    def requests(self) -> list[Request]:
+        return requests_in(self.results)
 
     @property
     def state(self) -> Literal["passed", "approved", "held", "failed"]:

@@ -1,17 +1,21 @@
 """Reading what a stage stored."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from itertools import compress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from anlam.errors import AnlamError
 from anlam.storage.digests import digest_of
 from anlam.storage.manifest import Manifest, Verdict
-from anlam.storage.store import Store
+from anlam.storage.store import Damaged, Store
 
 if TYPE_CHECKING:
     import polars as pl
+
+TRANSFERS = 3  # files at once; on S3 a large one takes ten connections
 
 
 @dataclass(frozen=True)
@@ -48,6 +52,31 @@ class Output:
     def path(self, name: str) -> Path:
         """A file on this machine, checked against the manifest."""
         return self.store.fetch(f"{self.manifest.folder}/{name}", self.manifest.files[name])
+
+    def damaged_files(self, names: Collection[str] | None = None) -> list[str]:
+        def is_damaged(name: str) -> bool:
+            try:
+                return not self.path(name)
+            except Damaged:
+                return True
+
+        names = [name for name in self.manifest.files if names is None or name in names]
+        with ThreadPoolExecutor(TRANSFERS) as pool:
+            return list(compress(names, pool.map(is_damaged, names)))
+
+    def copy_to(self, ref: str, **input_refs: str) -> "Output":
+        folder = ref + self.manifest.folder.removeprefix(self.ref)
+        for name in self.manifest.files:
+            self.store.upload(f"{folder}/{name}", self.path(name))
+        return self.saved_with(ref, folder=folder, input_refs=self.manifest.input_refs | input_refs)
+
+    def saved_with(self, ref: str, **places: object) -> "Output":
+        """With a manifest that names other places for the same content, for which the verdict still holds."""
+        saved = Output(self.store, ref, self.manifest.model_copy(update=places))
+        if verdict := self.verdict:
+            saved.record(verdict.model_copy(update={"manifest": saved.manifest.digest}))
+        self.store.save(f"{ref}/manifest.json", saved.manifest)
+        return saved
 
     def folder(self, name: str) -> Path:
         """A folder of files on this machine, each checked against the manifest."""
@@ -89,7 +118,14 @@ def open_output(store: Store, ref: str) -> Output:
     """What a later stage or a user may read."""
     output = find_output(store, ref)
     if output is None:
-        raise AnlamError(f"{store.address(ref)} has no manifest: run the task that writes it again")
+        raise AnlamError(f"{store.address(ref)} is not there, perhaps pruned: clear the run from its first task")
     if not output.passed:
         raise AnlamError(f"{store.address(ref)} has not passed its gate: run that gate, and mend what it reports")
     return output
+
+
+def follow_ref(store: Store, key: str) -> Output | None:
+    """The output whose ref is written in this object, if it is there and has passed its gate."""
+    ref = store.read(key)
+    output = find_output(store, ref.decode(errors="replace")) if ref else None
+    return output if output and output.passed else None

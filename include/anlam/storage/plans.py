@@ -1,5 +1,6 @@
 """The facts in a plan's manifest, which `status` and the report read without opening a table."""
 
+import math
 from typing import Literal, get_args
 
 from anlam.storage.manifest import Stored
@@ -37,3 +38,8 @@ class PlanFacts(Stored):
     @property
     def needed_usd(self) -> float:
         return self.committed_usd + self.estimate.usd * RESERVE
+
+    @property
+    def limit_usd(self) -> float:
+        """What the month may spend once a person has approved the plan."""
+        return math.ceil(self.needed_usd)

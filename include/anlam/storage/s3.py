@@ -1,4 +1,7 @@
+import hashlib
+import shutil
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -57,12 +60,24 @@ class S3Store(Store):
         with self._request():
             self.client.delete_object(**self._object(key))
 
+    def delete_folder(self, folder: str) -> None:
+        with ThreadPoolExecutor(REQUESTS) as pool:
+            list(pool.map(self.delete, self.keys(folder)))
+        shutil.rmtree(self._cached(folder), ignore_errors=True)
+
     def versions(self, folder: str) -> dict[str, str]:
-        prefix = self.prefix + (f"{folder}/" if folder else "")
-        with self._request():
-            pages = self.client.get_paginator("list_objects_v2").paginate(Bucket=self.bucket, Prefix=prefix)
-            entries = [entry for page in pages for entry in page.get("Contents", []) if entry["Key"][-1] != "/"]
-        return dict(sorted((entry["Key"].removeprefix(self.prefix), entry["ETag"]) for entry in entries))
+        return self._listing(folder, "ETag")
+
+    def sizes(self, folder: str) -> dict[str, int]:
+        return self._listing(folder, "Size")
+
+    def sha256(self, key: str) -> str | None:
+        with self._request(ABSENT):
+            digest = hashlib.sha256()
+            for chunk in self.client.get_object(**self._object(key))["Body"].iter_chunks(2**20):
+                digest.update(chunk)
+            return digest.hexdigest()
+        return None
 
     def version(self, key: str) -> str | None:
         with self._request(ABSENT):
@@ -74,7 +89,7 @@ class S3Store(Store):
             self.client.download_file(Filename=str(path), **self._object(key))
 
     def local_copy(self, key: str, *, refresh: bool = False) -> Path:
-        path = cache_folder() / "stores" / digest_of(self.location)[:16] / key
+        path = self._cached(key)
         if refresh or not path.exists():
             path.parent.mkdir(parents=True, exist_ok=True)
             with FileLock(path.with_name(f".{path.name}.lock")):  # a worker's tasks share one download
@@ -91,6 +106,16 @@ class S3Store(Store):
             (draft := kept.with_name(uuid4().hex)).write_bytes(data)
             draft.replace(kept)
         return data
+
+    def _cached(self, key: str) -> Path:
+        return cache_folder() / "stores" / digest_of(self.location)[:16] / key
+
+    def _listing(self, folder: str, field: str) -> dict[str, Any]:
+        prefix = self.prefix + (f"{folder}/" if folder else "")
+        with self._request():
+            pages = self.client.get_paginator("list_objects_v2").paginate(Bucket=self.bucket, Prefix=prefix)
+            entries = [entry for page in pages for entry in page.get("Contents", []) if entry["Key"][-1] != "/"]
+        return dict(sorted((entry["Key"].removeprefix(self.prefix), entry[field]) for entry in entries))
 
     def _object(self, key: str) -> dict[str, str]:
         return {"Bucket": self.bucket, "Key": self.prefix + key}

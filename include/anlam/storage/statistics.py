@@ -23,3 +23,6 @@ class Statistics(Stored):
     foreign_share: float
     previous: str | None
     changes: dict[str, int]
+    last_month: str | None = None
+    """The last release of an earlier month."""
+    month_changes: dict[str, int] = {}

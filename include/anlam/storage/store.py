@@ -17,7 +17,9 @@ REQUESTS = 32  # to one store, at once
 
 
 class Damaged(AnlamError):
-    pass
+    def __init__(self, store: "Store", key: str, fault: str) -> None:
+        super().__init__(f"{store.address(key)} {fault}: `anlam doctor --verify` says what to do")
+        self.key = key
 
 
 class Store(ABC):
@@ -51,8 +53,23 @@ class Store(ABC):
     def local_copy(self, key: str, *, refresh: bool = False) -> Path:
         """Where the object can be opened on this machine; no file is there if there is no such object."""
 
-    def keys(self, folder: str) -> list[str]:
-        return list(self.versions(folder))
+    def keys(self, folder: str, suffix: str = "") -> list[str]:
+        """A suffix leaves out what file managers drop into folders, such as `Thumbs.db` and `._intent.json`."""
+        keys = self.versions(folder)
+        return [key for key in keys if key.endswith(suffix) and "/." not in key] if suffix else list(keys)
+
+    def sizes(self, folder: str) -> dict[str, int]:
+        """In bytes."""
+        return {key: self.local_copy(key).stat().st_size for key in self.keys(folder)}
+
+    def sha256(self, key: str) -> str | None:
+        """Of the stored object, never of a cached copy."""
+        path = self.local_copy(key, refresh=True)
+        return file_digest(path) if path.is_file() else None
+
+    def delete_folder(self, folder: str) -> None:
+        for key in self.keys(folder):
+            self.delete(key)
 
     def recall(self, key: str, stamp: str) -> bytes | None:
         """As `read`, but perhaps from this machine's cache. The stamp must change whenever the object may have."""
@@ -71,17 +88,19 @@ class Store(ABC):
             path = self.local_copy(key, refresh=refresh)
             if path.is_file() and file_digest(path) == sha256:
                 return path
-        raise Damaged(f"{self.address(key)} is missing, or is not the file that was stored there")
+        raise Damaged(self, key, "is missing, or is not the file that was stored there")
 
     def address(self, key: str) -> str:
         return f"{self.location}/{key}"
 
     def load(self, key: str, model: type[Document], stamp: str = "") -> Document | None:
-        data = self.recall(key, stamp) if stamp else self.read(key)
+        return self.parse(key, model, self.recall(key, stamp) if stamp else self.read(key))
+
+    def parse(self, key: str, model: type[Document], data: bytes | None) -> Document | None:
         try:
             return None if data is None else model.model_validate_json(data)
         except ValueError:
-            raise Damaged(f"{self.address(key)} is damaged, or was written by a newer anlam") from None
+            raise Damaged(self, key, "is damaged, or was written by a newer anlam") from None
 
     def save(self, key: str, document: BaseModel) -> None:
         self.write(key, as_json(document))

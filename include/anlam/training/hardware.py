@@ -33,3 +33,19 @@ def explaining_memory(advice: str) -> Iterator[None]:
         if isinstance(error, MemoryError) or "out of memory" in str(error) or "can't allocate memory" in str(error):
             raise AnlamError(f"out of memory: {advice}") from error
         raise
+
+
+DRIVERS = {"12": 525, "13": 580}
+"""The oldest NVIDIA driver for each major version of CUDA."""
+
+
+def gpu_advice(cuda: str | None = torch.version.cuda) -> str:
+    """On too old a driver, torch finds no GPU while `nvidia-smi` looks healthy."""
+    if cuda is None:
+        return f"Its PyTorch is for the CPU alone: use the GPU image, with NVIDIA driver {DRIVERS['13']} or later"
+    driver = DRIVERS.get(cuda.partition(".")[0])
+    needs = f"NVIDIA driver {driver} or later" if driver else "an NVIDIA driver that supports it"
+    return (
+        f"Its PyTorch is built for CUDA {cuda}, which needs {needs}: compare the version that `nvidia-smi` shows, "
+        "and update the driver or build the image with another TORCH_GPU_INDEX"
+    )

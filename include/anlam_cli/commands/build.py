@@ -4,9 +4,10 @@ import getpass
 import logging
 import re
 from argparse import ArgumentTypeError, Namespace
+from datetime import UTC, datetime
 
 from anlam.errors import AnlamError
-from anlam_cli.arguments import Commands, add_command, this_month
+from anlam_cli.arguments import Commands, add_command, configured, this_month
 
 log = logging.getLogger("anlam.run")
 
@@ -39,60 +40,56 @@ def month(text: str) -> str:
 
 def run(arguments: Namespace) -> None:
     """Run the DAGs here: build a release, then train on it."""
-    from anlam.run import Run
-    from anlam.settings import load_settings
-    from anlam.storage.releases import month_and_revision, previous_release, published_refs
-    from anlam.storage.store import open_store
+    from anlam.run import Run, check_month
+    from anlam.storage.identity import check_store
+    from anlam.storage.releases import read_pointer
     from anlam_airflow.embedded import embedded_airflow, run_dag
     from anlam_cli.last_run import LastRun
-    from anlam_cli.summary import summary
+    from anlam_cli.summary import release_of, summary
 
-    settings = load_settings(arguments.config)
-    store = open_store(settings)
+    settings, store = configured(arguments)
     parameters = {name: vars(arguments)[name] for name in ("month", "ask_again", "retrain_vectors")}
-    # An unusable store or a missing file shows here, seconds before Airflow has started.
-    published_refs(store)
+    # A wrong month or store, or a missing file, shows here, seconds before Airflow has started.
+    check_month(arguments.month, datetime.now(UTC))
+    check_store(store, settings)
     last_run = LastRun(Run(settings, store, arguments.month), parameters | {"no_train": arguments.no_train})
-    if not arguments.recheck and last_run.still_stands():
+    if not (arguments.recheck or arguments.retrain_vectors) and last_run.still_stands():
         log.info("Nothing has changed since the last run, so every stage is skipped")
     else:
         with embedded_airflow(settings, arguments.config):
             run_dag("corpus_refresh", parameters)
-            current = published_refs(store)[-1]
-            if month_and_revision(current)[0] == arguments.month and not arguments.no_train:
-                run_dag("model_training", {"release": current})
+            ref = release_of(store, arguments.month).ref
+            if ref == read_pointer(store).current and not arguments.no_train:
+                run_dag("model_training", {"release": ref})
             last_run.record()
-    release = previous_release(store, arguments.month)
-    assert release
-    print(summary(release, release.ref == published_refs(store)[-1]))
+    print(summary(settings, release_of(store, arguments.month)))
 
 
 def plan(arguments: Namespace) -> None:
     """Show what the next refresh would ask and cost, spending nothing."""
-    from anlam.preview import preview
-    from anlam.run import Run
-    from anlam.settings import load_settings
-    from anlam.storage.store import open_store
+    from anlam.maintenance.preview import preview
+    from anlam.run import Run, check_month
 
-    settings = load_settings(arguments.config)
-    forecast = preview(Run(settings, open_store(settings), arguments.month, ask_again=tuple(arguments.ask_again)))
+    check_month(arguments.month, datetime.now(UTC))
+    forecast = preview(Run(*configured(arguments), arguments.month, ask_again=tuple(arguments.ask_again)))
     print(forecast.model_dump_json() if arguments.json else forecast)
 
 
 def approve(arguments: Namespace) -> None:
     """Let through what the last run was stopped for: a plan over the budget, or a corpus that changed much."""
     from anlam import gates
-    from anlam.settings import load_settings
+    from anlam.report.approvals import approval_note
     from anlam.storage.journal import latest_journals
     from anlam.storage.output import find_output
-    from anlam.storage.store import open_store
 
-    store = open_store(load_settings(arguments.config))
-    runs = [steps for journal in latest_journals(store) if (steps := journal.steps(store))]
-    steps = max(runs, key=lambda steps: steps[-1].started, default=[])
+    settings, store = configured(arguments)
+    runs = [(journal, steps) for journal in latest_journals(store) if (steps := journal.steps(store))]
+    journal, steps = max(runs, key=lambda run: run[1][-1].started, default=(None, []))
     held = [(step, output) for step in steps if step.state == "held" and (output := find_output(store, step.ref))]
-    if not held:
+    if not journal or not held:
         raise AnlamError("the last run is not waiting for approval")
     for step, output in held:
-        gates.approve(output, getpass.getuser())
-        print(f"Approved at {step.task}: {step.reason.splitlines()[0]}")
+        note = approval_note(gates.approve(output, getpass.getuser()))
+        journal.record(store, step.model_copy(update={"reason": note}))
+        print(f"{step.task}: {note}")
+    print(f"To go on: {settings.command('run', '--month', journal.month)}")

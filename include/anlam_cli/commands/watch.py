@@ -3,7 +3,7 @@
 import sys
 from argparse import Namespace
 
-from anlam_cli.arguments import Commands, add_command
+from anlam_cli.arguments import Commands, add_command, configured
 from anlam_cli.commands.build import month
 
 
@@ -18,11 +18,8 @@ def status(arguments: Namespace) -> None:
     """Show the months, and the stages, shards, gates and spend of one."""
     from anlam.report.status import read_status
     from anlam.report.text import status_text
-    from anlam.settings import load_settings
-    from anlam.storage.store import open_store
 
-    settings = load_settings(arguments.config)
-    found = read_status(settings, open_store(settings), arguments.month)
+    found = read_status(*configured(arguments), arguments.month)
     print(found.model_dump_json() if arguments.json else status_text(found))
 
 

@@ -1,8 +1,11 @@
 """The tab's routes. Airflow leaves a plugin's routes open, so the app as a whole asks for the DAG's permission."""
 
-from typing import Annotated, Any
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Annotated, Any, Literal
 
-from airflow.api_fastapi.auth.managers.models.resource_details import DagAccessEntity
+from airflow.api_fastapi.auth.managers.models.base_user import BaseUser
+from airflow.api_fastapi.auth.managers.models.resource_details import DagAccessEntity, DagDetails
 from airflow.api_fastapi.common.db.common import SessionDep
 from airflow.api_fastapi.core_api.security import GetUserDep, requires_access_dag
 from airflow.api_fastapi.logging.decorators import action_logging
@@ -12,12 +15,16 @@ from fastapi.responses import HTMLResponse, JSONResponse
 from sqlalchemy import select
 
 from anlam.errors import AnlamError
-from anlam.language import load_language
 from anlam.report import REFRESH, TRAINING
+from anlam.report.catalog import read_catalog
 from anlam.report.glance import Glance
-from anlam.report.page import Tab, notice_page, release_shown, run_page
+from anlam.report.page import Tab, notice_page, release_shown, releases_page, run_page
+from anlam.report.view import RunView
+from anlam.run import Run
 from anlam.settings import Settings
-from anlam.storage.output import Output, open_output
+from anlam.storage.output import Output, find_output, open_output
+from anlam.storage.plans import SUBJECTS, Estimate
+from anlam.storage.releases import REF_PATTERN
 from anlam_airflow.access import store_of
 from anlam_airflow.context import is_embedded, service_settings
 from anlam_airflow.ui.runs import clear_shards, view_of
@@ -25,9 +32,7 @@ from anlam_airflow.ui.runs import clear_shards, view_of
 RUN = "/dags/{dag_id}/runs/{run_id}"
 PAGE_HEADERS = {"Cache-Control": "no-store", "Content-Security-Policy": "frame-ancestors 'self'"}
 
-may_read = requires_access_dag("GET", DagAccessEntity.TASK_INSTANCE)
-may_clear = requires_access_dag("PUT", DagAccessEntity.TASK_INSTANCE)
-app = FastAPI(openapi_url=None, dependencies=[Depends(may_read)])
+app = FastAPI(openapi_url=None, dependencies=[Depends(requires_access_dag("GET", DagAccessEntity.TASK_INSTANCE))])
 
 
 def our_run(dag_id: str, run_id: str, session: SessionDep) -> DagRun:
@@ -38,51 +43,98 @@ def our_run(dag_id: str, run_id: str, session: SessionDep) -> DagRun:
     return run
 
 
-def from_our_page(request: Request) -> None:
-    """Another site's form can set no header, and a browser says when another site's script is asking."""
-    if "X-Anlam-Retry" not in request.headers or request.headers.get("Sec-Fetch-Site", "same-origin") != "same-origin":
-        raise HTTPException(403, "A retry must come from the tab, or carry the header X-Anlam-Retry.")
+def guards(header: str, *dag_ids: str) -> list[Any]:
+    """For a route that changes something, in these DAGs or else in the run's own."""
 
+    def check(dag_id: str, request: Request, user: GetUserDep) -> None:
+        if not _may_edit(request, user, *dag_ids or [dag_id]):
+            raise HTTPException(403, "You need permission to edit task instances.")
+        # Another site's form can set no header, and a browser says when another site's script is asking.
+        if header not in request.headers or request.headers.get("Sec-Fetch-Site", "same-origin") != "same-origin":
+            raise HTTPException(403, f"This must come from the tab, or carry the header {header}.")
 
-RunDep = Annotated[DagRun, Depends(our_run)]
+    def on_a_cluster() -> None:
+        if is_embedded():
+            raise HTTPException(409, "This Airflow only shows: use the `anlam` command.")
+
+    return [Depends(our_run), Depends(on_a_cluster), Depends(check), Depends(action_logging())]
 
 
 @app.get(RUN)
 def page(
     dag_id: str, run_id: str, request: Request, session: SessionDep, user: GetUserDep, later: BackgroundTasks
 ) -> HTMLResponse:
-    try:
-        run, settings = our_run(dag_id, run_id, session), service_settings()
-        store = Glance(store_of(settings))
-        view = view_of(run, settings, store, session)
-        tab = Tab(_is_allowed_to_retry(request, user), is_embedded(), view.state != "done", run.dag_model.is_paused)
+    def render(settings: Settings) -> str:
+        run, store = our_run(dag_id, run_id, session), Glance(store_of(settings))
+        view = view_of(request, run, settings, store, session)
+        tab = Tab(
+            may_change=not is_embedded() and _may_edit(request, user, dag_id),
+            is_local=is_embedded(),
+            is_live=view.state != "done",
+            is_paused=run.dag_model.is_paused,
+            command=settings.command,
+            retries=_retry_estimates(settings, view),
+        )
         if release := release_shown(store, view):
             later.add_task(_prepare_search, release, settings)
-        return HTMLResponse(run_page(store, view, release, tab), headers=PAGE_HEADERS)
-    except HTTPException as refusal:
-        return HTMLResponse(notice_page("Nothing to show", refusal.detail), refusal.status_code, PAGE_HEADERS)
-    except (AnlamError, OSError) as error:
-        return HTMLResponse(notice_page("The store cannot be read", str(error), is_live=True), 503, PAGE_HEADERS)
+        return run_page(store, view, release, tab)
+
+    return _html(render)
+
+
+@app.get(f"{RUN}/releases")
+def releases(dag_id: str, run_id: str, request: Request, session: SessionDep, user: GetUserDep) -> HTMLResponse:
+    def render(settings: Settings) -> str:
+        our_run(dag_id, run_id, session)
+        may_change = not is_embedded() and _may_edit(request, user, REFRESH, TRAINING)
+        tab = Tab(may_change=may_change, is_local=is_embedded(), command=settings.command)
+        return releases_page(read_catalog(store_of(settings)), run_id, tab)
+
+    return _html(render)
 
 
 @app.get(f"{RUN}/search", dependencies=[Depends(our_run)])
 def search(
-    release: Annotated[str, Query(pattern=r"^releases/\d{4}-\d\d/r\d+$")], q: Annotated[str, Query(max_length=200)]
+    release: Annotated[str, Query(pattern=f"^{REF_PATTERN}$")], q: Annotated[str, Query(max_length=200)]
 ) -> dict[str, Any]:
-    from anlam.report import corpus
+    from anlam.report.search import search
 
     settings = service_settings()
-    return corpus.search(open_output(store_of(settings), release), load_language(settings.language), q)
+    return search(open_output(store_of(settings), release), settings.language, q)
 
 
-@app.post(f"{RUN}/retry", dependencies=[Depends(may_clear), Depends(from_our_page), Depends(action_logging())])
-def retry_failed_shards(run: RunDep, request: Request, session: SessionDep) -> dict[str, list[str]]:
-    if is_embedded():
-        raise HTTPException(409, "This Airflow has no scheduler: `anlam run` retries the failed shards.")
+@app.get(f"{RUN}/changes", dependencies=[Depends(our_run)])
+def changes(
+    ref: Annotated[str, Query(pattern=f"^({REF_PATTERN}|work/changes/[0-9a-f]+)$")],
+    table: Literal["changes", "month_changes"],
+) -> dict[str, Any]:
+    """Whether or not they have passed their gate: a person reads them in order to decide that."""
+    from anlam.report.page.packing import pack_changes
+
+    output = find_output(store_of(service_settings()), ref)
+    if output is None or table not in output.manifest.rows:
+        raise HTTPException(404, "These changes are no longer in the store.")
+    return pack_changes(output, table)
+
+
+@app.post(f"{RUN}/retry", dependencies=guards("X-Anlam-Retry"))
+def retry_failed_shards(
+    run: Annotated[DagRun, Depends(our_run)], request: Request, session: SessionDep
+) -> dict[str, list[str]]:
     settings = service_settings()
-    if failed := view_of(run, settings, Glance(store_of(settings)), session).failed_shards:
+    if failed := view_of(request, run, settings, Glance(store_of(settings)), session).failed_shards:
         clear_shards(request, run, failed)
     return {"shards": [shard.title for shard in failed]}
+
+
+@app.post(f"{RUN}/releases/rollback", dependencies=guards("X-Anlam-Rollback", REFRESH, TRAINING))
+def roll_back(to: Annotated[str, Query(min_length=1, max_length=50)], user: GetUserDep) -> dict[str, list[str]]:
+    from anlam.maintenance import rollback
+
+    try:
+        return {"done": rollback.roll_back(store_of(service_settings()), to, user.get_name())}
+    except AnlamError as error:
+        raise HTTPException(409, str(error)) from None
 
 
 @app.exception_handler(AnlamError)
@@ -91,17 +143,44 @@ def explain(request: Request, error: Exception) -> JSONResponse:
     return JSONResponse({"detail": str(error)}, 503)
 
 
-def _is_allowed_to_retry(request: Request, user: GetUserDep) -> bool:
+def _html(render: Callable[[Settings], str]) -> HTMLResponse:
+    unreadable = "The settings cannot be read"
     try:
-        may_clear(request, user)
-    except HTTPException:
-        return False
-    return not is_embedded()
+        settings = service_settings()
+        unreadable = "The store cannot be read"
+        return HTMLResponse(render(settings), headers=PAGE_HEADERS)
+    except HTTPException as refusal:
+        return HTMLResponse(notice_page("Nothing to show", refusal.detail), refusal.status_code, PAGE_HEADERS)
+    except (AnlamError, OSError) as error:
+        return HTMLResponse(notice_page(unreadable, str(error), is_live=True), 503, PAGE_HEADERS)
+
+
+def _may_edit(request: Request, user: BaseUser, *dag_ids: str) -> bool:
+    manager, entity = request.scope["airflow"].state.auth_manager, DagAccessEntity.TASK_INSTANCE
+    details = (DagDetails(id=dag_id) for dag_id in dag_ids)
+    return all(
+        manager.is_authorized_dag(method="PUT", access_entity=entity, details=each, user=user) for each in details
+    )
+
+
+def _retry_estimates(settings: Settings, view: RunView) -> dict[str, Estimate]:
+    """With today's settings, as the retry would have them. None is shown unless all can be made."""
+    plans: dict[str, str] = {stage.group: stage.ref for stage in view.stages if stage.group in SUBJECTS and stage.ref}
+    if settings.budget_usd is None or not (failed := [shard for shard in view.failed_shards if shard.group in plans]):
+        return {}
+    from anlam.maintenance.preview import estimate_retry
+
+    run = Run(settings, store_of(settings), view.month)
+    with suppress(AnlamError):
+        return {
+            shard.title: estimate_retry(run, open_output(run.store, plans[shard.group]), shard.name) for shard in failed
+        }
+    return {}
 
 
 def _prepare_search(release: Output, settings: Settings) -> None:
     """So that the first search waits for no import, download or index."""
-    from anlam.report.corpus import terms_of
+    from anlam.report.search import search
 
-    load_language(settings.language)
-    terms_of(release)
+    with suppress(AnlamError):
+        search(release, settings.language, "")

@@ -11,11 +11,12 @@ from anlam.report.page import Tab, run_page
 from anlam.report.status import read_status
 from anlam.run import Run
 from anlam.storage.journal import Journal, Step, latest_journals
-from anlam.storage.models import POINTER, Exam, Pointer, Scores
+from anlam.storage.models import POINTER, Pointer
+from anlam.storage.scores import Exam, Scores
 from tests.fakes.project import Project
 from tests.fakes.troubled import troubled  # noqa: F401
 
-ON_A_CLUSTER = Tab(may_retry=True, is_local=False, is_live=True)
+ON_A_CLUSTER = Tab(may_change=True, is_local=False, is_live=True)
 HOSTILE = '"><script>alert(1)</script>{{ 7 * 7 }}'
 
 
@@ -62,17 +63,21 @@ def test_the_saved_report_is_written_once(copy):
 
 def store_scores(project, ref, score):
     exam = Exam(name="wordnet", size=900, score=score, domains={})
-    about = {"base": "e5", "release": "releases/2026-11/r1", "rival": "earlier", "rival_score": 0.5}
+    about = {"base": "e5", "release": "releases/2026-12/r1", "rival": "earlier", "rival_score": 0.5}
     facts = dict(Scores(kind="embedder", metric="top-1", exams=[exam], **about))
     manifest = project.release.manifest.model_copy(update={"handoff": "evaluation", "facts": facts})
     project.store.save(f"{ref}/manifest.json", manifest)
 
 
-def test_a_refresh_shows_the_current_models(copy):
+def test_a_refresh_shows_the_models_trained_on_its_release_or_the_way_to_them(copy):
+    assert "anlam releases" in text_of(html.fromstring(save(copy)), "models")
+    copy.store.delete("releases/2026-12/r1/report.html")
     store_scores(copy, "work/promoted", 0.625)
-    copy.store.save(POINTER, Pointer(evaluations={"embedder": "work/promoted"}))
+    copy.store.save(
+        POINTER, Pointer(evaluations={"embedder": "work/promoted"}, promoted={"embedder/v1": "work/promoted"})
+    )
     shown = text_of(html.fromstring(save(copy)), "models")
-    assert all(part in shown for part in ("e5, trained on 2026-11/r1", "human labels", "0.625", "0.500"))
+    assert all(part in shown for part in ("e5, trained on 2026-12/r1", "human labels", "0.625", "0.500"))
 
 
 def test_a_training_run_shows_its_own_models_and_trials(copy):
@@ -84,8 +89,15 @@ def test_a_training_run_shows_its_own_models_and_trials(copy):
     view = read_status(copy.settings, copy.store).runs[-1]
     page = html.fromstring(run_page(copy.store, view, None, ON_A_CLUSTER))
     assert "At work on classifier" in text_of(page, "summary")
-    assert "worse than its rival" in text_of(page, "models") and "0.375" in text_of(page, "models")
+    assert "worse than the model that was current" in text_of(page, "models") and "0.375" in text_of(page, "models")
     assert "bert running" in text_of(page, "shards")
+
+
+def test_training_that_waits_for_its_worker_names_the_queue(copy):
+    journal = Journal(dag="model_training", run_id="first", month="2026-11")
+    journal.mark_latest(copy.store)
+    journal.record(copy.store, Step(task="split", state="done", ref="work/split/gone"))
+    assert "Waiting for a worker on the gpu queue" in copy.anlam("status", "--month", "2026-11")
 
 
 def test_users_text_stays_text(copy):

@@ -85,7 +85,7 @@ def test_loading_the_plugin_imports_nothing_heavy():
 def test_every_route_refuses_anonymous_users(tab):
     from anlam_airflow.ui.routes import app
 
-    assert len(app.routes) == 3
+    assert len(app.routes) == 6
     for route in app.routes:
         address = "/anlam" + route.path.format(dag_id="corpus_refresh", run_id=tab.run_id)
         [method] = route.methods
@@ -109,8 +109,7 @@ def test_links_lead_to_the_task_that_failed(tab):
 
 
 def test_a_viewer_sees_and_cannot_retry(tab):
-    assert tab.page("viewer").get_element_by_id("retry").get("disabled") is not None
-    assert tab.page("op").get_element_by_id("retry").get("disabled") is None
+    assert [len(tab.page(role).xpath("//*[@id='retry']")) for role in ("viewer", "op")] == [0, 1]
     assert tab.retry("viewer").status_code == 403
     assert tab.cleared() == set()
 
@@ -144,9 +143,30 @@ def test_a_shard_that_was_killed_is_failed_whatever_its_journal_says(tab):
 
 def test_the_local_airflow_does_not_retry(tab, monkeypatch):
     monkeypatch.setenv("ANLAM_EMBEDDED", "1")
-    assert "anlam run --month 2027-01" in tab.page().text_content()
+    assert f"anlam run --month 2027-01 --config {tab.project.config}" in tab.page().text_content()
     assert tab.retry().status_code == 409
     assert tab.cleared() == set()
+
+
+def test_the_cost_of_a_retry_stands_beside_its_button(tab):
+    refused, misled, _ = tab.shards()
+    assert tab.page().get_element_by_id("retry-cost").text.startswith("Estimated cost ")
+    assert "A retry would ask about 0 items" in misled and "ask about 0 items" not in refused
+
+
+def test_only_an_editor_rolls_back_and_only_from_the_tab(tab):
+    def roll_back(role, to="2026-11/r1", **headers):
+        return tab.browser(role).post(f"{tab.address}/releases/rollback?to={to}", headers=headers)
+
+    ours, before = {"X-Anlam-Rollback": "1"}, tab.project.store.read("releases/current.json")
+    refusals = [roll_back("viewer", **ours), roll_back("op"), roll_back("op", "2020-01", **ours)]
+    assert [reply.status_code for reply in refusals] == [403, 403, 409]
+    assert tab.project.store.read("releases/current.json") == before
+    try:
+        assert "now 2026-11/r1" in roll_back("op", **ours).json()["done"][0]
+        assert "op made 2026-11/r1 current" in tab.browser("viewer").get(f"{tab.address}/releases").text
+    finally:
+        tab.project.store.write("releases/current.json", before)
 
 
 def test_search(tab):

@@ -15,9 +15,9 @@ from anlam.labelling.vertex.replies import Reply, read_replies
 from anlam.labelling.vertex.requests import Request
 from anlam.labelling.vertex.topic import Answer, Answers, Topic
 from anlam.storage.digests import file_digest
-from anlam.storage.ledger import Job, Receipt
+from anlam.storage.ledger import Job, Receipt, questions_key, rows_key
 from anlam.storage.output import Output, scan_table
-from anlam.storage.store import Damaged, Store
+from anlam.storage.store import Store
 
 
 def keep_questions(store: Store, requests: Sequence[Request]) -> str:
@@ -25,12 +25,12 @@ def keep_questions(store: Store, requests: Sequence[Request]) -> str:
     with TemporaryDirectory() as scratch:
         path = Path(scratch, "questions")
         pl.DataFrame(list(rows), schema=["request", "key", "text"], orient="row").write_parquet(path)
-        store.upload(f"answers/questions/{file_digest(path)}.parquet", path)
+        store.upload(questions_key(file_digest(path)), path)
         return file_digest(path)
 
 
 def _questions_path(store: Store, job: Job) -> Path:
-    return store.fetch(f"answers/questions/{job.intent.questions}.parquet", job.intent.questions)
+    return store.fetch(questions_key(job.intent.questions), job.intent.questions)
 
 
 def questions_of(store: Store, job: Job) -> pl.LazyFrame:
@@ -54,27 +54,23 @@ def keep_rows(store: Store, files: Iterable[Path]) -> str:
                 with file.open("rb") as rows:
                     shutil.copyfileobj(rows, packed)
                 packed.write(b"\n")
-        store.upload(f"answers/rows/{file_digest(path)}.jsonl.gz", path)
+        store.upload(rows_key(file_digest(path)), path)
         return file_digest(path)
 
 
 def replies_of(store: Store, job: Job, rows: str) -> tuple[dict[str, Reply], list[tuple[str, str]]]:
     requests = set(questions_of(store, job).select("request").collect()["request"])
-    return read_replies(store.fetch(f"answers/rows/{rows}.jsonl.gz", rows), requests)
+    return read_replies(store.fetch(rows_key(rows), rows), requests)
 
 
 def reading_of(topic: Topic, job: Job, receipt: Receipt) -> Output:
     store = topic.run.store
-    recipe = topic.handoff.recipe(
-        store, topic.parser_version, job=job.number, questions=job.intent.questions, rows=receipt.rows
-    )
+    source = {"job": job.number, "questions": job.intent.questions, "rows": receipt.rows}
+    recipe = topic.handoff.recipe(store, topic.parser_version, None, rules=topic.run.rules, **source)
     if done := recipe.find():
-        try:
-            for name in done.manifest.files:
-                done.path(name)
+        if not done.damaged_files():
             return done
-        except Damaged:  # no gate watches over a reading, so it is mended here
-            store.delete(f"{done.ref}/manifest.json")
+        store.delete(f"{done.ref}/manifest.json")  # no gate checks a parsed job, so it is made again here
     return recipe.write(_read(topic, job, receipt))
 
 

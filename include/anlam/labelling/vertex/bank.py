@@ -3,7 +3,7 @@
 import polars as pl
 
 from anlam.handoffs.answers import is_good_enough
-from anlam.labelling.vertex.archive import jobs_about, reading_of
+from anlam.labelling.vertex.archive import jobs_about, questions_of, reading_of
 from anlam.labelling.vertex.topic import Topic
 from anlam.settings.labeller import Vertex
 from anlam.storage.digests import digest_of
@@ -21,18 +21,18 @@ class Bank:
         self.topic, self.settings, self.store = topic, settings, topic.run.store
         self.keys = keys.to_frame("key")
         self.ledger: Ledger = Ledger(self.store)
-        known = [self.ledger.jobs[job.number - 1] for job in earlier.jobs] if earlier else []
-        unseen = self.ledger.jobs[len(earlier.ledger.jobs) if earlier else 0 :]
-        found = jobs_about(self.store, [job for job in unseen if job.intent.topic == topic.name], keys)
-        self.jobs: list[Job] = known + found
+        jobs = [job for job in self.ledger.jobs if job.intent.topic == topic.name and not job.written_off]
+        seen, known = (earlier.ledger.last_number, {job.number for job in earlier.jobs}) if earlier else (0, set())
+        found = jobs_about(self.store, [job for job in jobs if job.number > seen], keys)
+        self.jobs: list[Job] = [job for job in jobs if job.number in known] + found
         self.readings = {job.number: reading_of(topic, job, job.receipt) for job in self.jobs if job.receipt}
         parts = [self._history(job, self.readings[job.number]) for job in self.jobs if job.receipt]
         self.history = pl.concat([HISTORY.to_frame(), *parts]).join(self.keys, "key", "semi", maintain_order="left")
         """A row for each time that an item was asked about, oldest first."""
 
     def is_current(self, job: Job) -> bool:
-        now = (self.topic.name, self.settings.model, self.settings.thinking_level, self.topic.prompt_version)
-        return (job.intent.topic, job.intent.model, job.intent.thinking, job.intent.prompt) == now
+        model = (self.settings.model, self.settings.thinking_level)
+        return (job.intent.model, job.intent.thinking) == model and self.topic.was_asked_by(job.intent)
 
     def _history(self, job: Job, reading: Output) -> pl.DataFrame:
         """Answers that fail their gate are asked again once the model or prompt is another. Until then the same
@@ -64,6 +64,12 @@ class Bank:
         tries = failed.group_by("key").len("tries")
         return self.keys.join(settled, "key", "anti").join(tries, "key", "left").fill_null(0)
 
+    def not_ordered(self, items: pl.DataFrame) -> pl.DataFrame:
+        """Without those of the open jobs, whose money is reserved already."""
+        for job in self.open_jobs:
+            items = items.join(questions_of(self.store, job).select("key").collect(), "key", "anti")
+        return items
+
     @property
     def outcomes(self) -> pl.DataFrame:
         """Each key with its answer's job, or with the reason why it has none."""
@@ -74,8 +80,9 @@ class Bank:
 
     def given_up(self) -> pl.Series:
         """The keys that a shard has passed without, after all its attempts."""
-        lists = (self.store.read(key) or b"" for key in self.store.keys(f"answers/given-up/{self.topic.name}"))
-        return pl.Series([key for keys in lists for key in keys.decode().splitlines()], dtype=pl.String)
+        folder = f"answers/given-up/{self.topic.name}"
+        lists = (self.store.read(key) or b"" for key in self.store.keys(folder, ".txt"))
+        return pl.Series([key for keys in lists for key in keys.decode(errors="replace").splitlines()], dtype=pl.String)
 
     def give_up(self, keys: list[str]) -> None:
         self.store.create(f"answers/given-up/{self.topic.name}/{digest_of(keys)[:20]}.txt", "\n".join(keys).encode())

@@ -11,8 +11,7 @@ from anlam.labelling.vertex.archive import keep_rows, replies_of
 from anlam.labelling.vertex.client import Jobs, Refused, Staging, Status, Unavailable, endpoint_of
 from anlam.run import Run, Waiting
 from anlam.settings.labeller import Vertex
-from anlam.storage.ledger import Job, Receipt, Submission
-from anlam.storage.store import as_json
+from anlam.storage.ledger import Job, Receipt, Submission, add_entry
 
 log = logging.getLogger(__name__)
 
@@ -74,7 +73,7 @@ class Courier:
                 self._close(job, "REFUSED", f"{refusal}. Check labeller.model, project and location")
                 return None
             log.info("Created %s with %s requests", name, f"{job.intent.estimate.requests:,}")
-        self.store.create(f"{job.folder}/submission.json", as_json(Submission(job=name)))
+        add_entry(self.store, f"{job.folder}/submission.json", Submission(job=name))
         return name
 
     def _lease(self, job: Job) -> tuple[str, bool]:
@@ -89,19 +88,23 @@ class Courier:
     def _shortly(self, reason: str) -> Waiting:
         return Waiting(reason, _now() + timedelta(seconds=self.settings.poll_seconds))
 
-    def _collect(self, job: Job, status: Status) -> None:
-        """A job in any end state may have finished rows, and those are billed."""
-        found = [uri for uri in self.staging.list(status.output or job.intent.output) if uri.endswith(".jsonl")]
+    def fetch_rows(self, output: str) -> str | None:
+        """Stores the rows that a job left in the staging bucket, if there are any, and returns their SHA-256."""
+        found = [uri for uri in self.staging.list(output) if uri.endswith(".jsonl")]
         final = [uri for uri in found if "/incremental_predictions/" not in uri]
         with TemporaryDirectory() as scratch:
             paths = {uri: Path(scratch, str(number)) for number, uri in enumerate(final or found)}
             for uri, path in paths.items():
                 self.staging.download(uri, path)
-            rows = keep_rows(self.store, paths.values())
-        lost = not found and (status.code == OUTPUT_NOT_WRITABLE or status.state in ("SUCCEEDED", "DELETED"))
+            return keep_rows(self.store, paths.values()) if found else None
+
+    def _collect(self, job: Job, status: Status) -> None:
+        """A job in any end state may have finished rows, and those are billed."""
+        rows = self.fetch_rows(status.output or job.intent.output)
+        lost = not rows and (status.code == OUTPUT_NOT_WRITABLE or status.state in ("SUCCEEDED", "DELETED"))
         self._close(job, status.state, _problem(job, status, lost), rows, lost)
 
-    def _close(self, job: Job, state: str, problem: str, rows: str = "", lost: bool = False) -> None:
+    def _close(self, job: Job, state: str, problem: str, rows: str | None = None, lost: bool = False) -> None:
         rows = rows or keep_rows(self.store, [])
         replies = replies_of(self.store, job, rows)[0].values()
         usages = [reply.usage for reply in replies if reply.candidate or reply.usage.prompt_token_count]
@@ -119,7 +122,7 @@ class Courier:
             output_tokens=output_tokens,
             usd=job.intent.price.of(input_tokens, output_tokens) + estimate.usd * unmetered / estimate.requests,
         )
-        self.store.create(f"{job.folder}/receipt.json", as_json(receipt))
+        add_entry(self.store, f"{job.folder}/receipt.json", receipt)
         log.info("Job %s ended as %s: %s rows for $%.2f", job.number, state, f"{len(usages):,}", receipt.usd)
 
 

@@ -6,7 +6,6 @@ from typing import Any
 import polars as pl
 
 from anlam.labelling.base import QUESTIONS, Labeller, Quote
-from anlam.labelling.vertex.archive import questions_of
 from anlam.labelling.vertex.bank import Bank
 from anlam.labelling.vertex.passages import Extraction, passage_key, split_passages
 from anlam.labelling.vertex.relations import Labelling
@@ -16,7 +15,7 @@ from anlam.run import Run, Waiting
 from anlam.settings.labeller import Vertex
 from anlam.storage.digests import digest_of
 from anlam.storage.output import Output
-from anlam.storage.plans import Subject
+from anlam.storage.plans import Estimate, Subject
 
 
 class VertexLabeller(Labeller):
@@ -29,7 +28,8 @@ class VertexLabeller(Labeller):
         return self.settings.model_dump() | {
             "month": self.run.month,
             "ask_again": self.subject in self.run.ask_again,
-            "versions": [self.topic.prompt_version, self.topic.parser_version],
+            "versions": [self.topic.prompt_version, self.topic.instruction_digest, self.topic.parser_version],
+            "rules": self.run.rules,
             "gates": self.run.settings.gates.model_dump(),
             "answers": digest_of(self.run.store.keys("answers")),
         }
@@ -47,9 +47,7 @@ class VertexLabeller(Labeller):
             wanted = wanted.clear()  # hopeless items are tried again only beside new ones: an unchanged month is free
         items = items.with_columns(ask=pl.col("key").is_in(wanted["key"].implode()))
         items = items.with_columns(pilot=pl.col("key").is_in(self._pilot(items.filter("ask")).implode()))
-        for job in bank.open_jobs:  # their money is reserved already
-            wanted = wanted.join(questions_of(self.run.store, job).select("key").collect(), "key", "anti")
-        jobs = items.join(wanted, "key").partition_by("shard", "pilot")
+        jobs = items.join(bank.not_ordered(wanted), "key").partition_by("shard", "pilot")
         requests = [request for asked in jobs for request in pack(self.topic, asked, items)]
         cost = estimate(self.topic, self.settings, requests, bank.current_jobs)
         return Quote(items, cost, bank.ledger.committed(self.run.month))
@@ -61,6 +59,11 @@ class VertexLabeller(Labeller):
         known = self.run.knowledge.senses if self.subject == "labelling" else ()
         keys = sorted(asked["key"], key=lambda key: (key not in known, digest_of(key)))
         return pl.Series(keys[: self.settings.pilot_size])
+
+    def estimate_retry(self, plan: Output, shard: str, items: pl.DataFrame) -> Estimate:
+        from anlam.labelling.vertex.shard import ShardWork
+
+        return ShardWork(self.topic, self.settings, plan, shard, items).estimate_next_job()
 
     def answer(self, plan: Output, shard: str, items: pl.DataFrame) -> Output | Waiting:
         from anlam.labelling.vertex.shard import ShardWork

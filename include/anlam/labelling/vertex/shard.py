@@ -57,6 +57,18 @@ class ShardWork:
                 self._accept_gaps(bank)
                 return bank.gather()
 
+    def estimate_next_job(self) -> Estimate:
+        bank = Bank(self.topic, self.settings, self.items["key"])
+        asked = self.items.filter("ask").join(bank.not_ordered(bank.wanted), "key")
+        requests = pack(self.topic, asked, self._mates(asked)) if len(asked) else []
+        return estimate(self.topic, self.settings, requests, bank.current_jobs)
+
+    @property
+    def _approved_usd(self) -> float:
+        if self.plan and (verdict := self.plan.verdict) and verdict.state == "approved":
+            return PlanFacts.model_validate(self.plan.facts).limit_usd
+        return 0
+
     def _still_to_ask(self, bank: Bank) -> pl.DataFrame:
         asked = self.items.filter("ask").join(bank.wanted, "key")
         this_try = (self.run.id, self.run.attempt, self.name)
@@ -93,17 +105,17 @@ class ShardWork:
             model=self.settings.model,
             thinking=self.settings.thinking_level,
             prompt=self.topic.prompt_version,
+            instruction=self.topic.instruction_digest,
             price=self.settings.batch_price,
             questions=keep_questions(self.run.store, requests),
             estimate=cost,
             at=datetime.now(UTC),
+            approved_usd=self._approved_usd,
         )
         bank.ledger.enter(intent)
 
     def _check_budget(self, bank: Bank, cost: Estimate) -> None:
-        budget, committed = self.settings.budget_usd, bank.ledger.committed(self.run.month)
-        if self.plan and (verdict := self.plan.verdict) and verdict.state == "approved":
-            budget = max(budget, math.ceil(PlanFacts.model_validate(self.plan.facts).needed_usd))
+        budget, committed = max(self.settings.budget_usd, self._approved_usd), bank.ledger.committed(self.run.month)
         if committed + cost.usd * RESERVE > budget:
             raise AnlamError(
                 f"the budget of ${budget:,.2f} for {self.run.month} is used up: ${committed:,.2f} is spent or "

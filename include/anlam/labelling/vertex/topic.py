@@ -14,11 +14,21 @@ from pydantic import BaseModel
 
 from anlam.handoffs.declaration import Handoff
 from anlam.run import Run
+from anlam.storage.digests import digest_of
+from anlam.storage.ledger import Intent
 from anlam.storage.plans import Subject
 
 Answer = TypeVar("Answer", bound=BaseModel)
 Answers = Iterable[tuple[str, Answer]]
 """Each with its request's id. One at a time: the garbage collector would comb through a whole job's again and again."""
+
+# The digests of the prompts that version 0.1 shipped, which its ledger does not have.
+UNRECORDED_INSTRUCTIONS = {
+    "extraction-tr": "9c6f33684f8e8c05",
+    "labelling-tr": "1d0ecf6f6817e4cc",
+    "extraction-en": "44d242e9b903f418",
+    "labelling-en": "c043af96f5f21a50",
+}
 
 
 @dataclass(frozen=True)
@@ -36,7 +46,7 @@ class Topic(ABC, Generic[Answer]):
     answer: type[Answer]
     """Gives both the schema that is sent and the parser of what comes back."""
     prompt_version: ClassVar[int]
-    """Bump it when the prompt changes. Old answers stay in use."""
+    """Bump it when the question or the schema changes; the instruction has its digest. Old answers stay in use."""
     parser_version: ClassVar[int]
     """Bump it when `read` changes. Stored answers are read again, for nothing."""
     request_sizes: ClassVar[tuple[int, ...]]
@@ -58,6 +68,15 @@ class Topic(ABC, Generic[Answer]):
         template = (files(__package__) / f"{self.subject}.txt").read_text(encoding="utf-8")
         examples = {name: compact(value) if isinstance(value, dict) else value for name, value in self.examples.items()}
         return template.format(language=self.run.language.name, **examples)
+
+    @cached_property
+    def instruction_digest(self) -> str:
+        return digest_of(self.instruction)[:16]
+
+    def was_asked_by(self, intent: Intent) -> bool:
+        """Whether the job had this very prompt."""
+        instruction = intent.instruction or UNRECORDED_INSTRUCTIONS.get(intent.topic)
+        return (intent.topic, intent.prompt, instruction) == (self.name, self.prompt_version, self.instruction_digest)
 
     @cached_property
     def response_schema(self) -> dict[str, Any]:

@@ -14,6 +14,11 @@ NO_OPPOSITES = {"arm", "hand", "hate", "help", "mouth", "piti", "rest", "shame",
 
 
 class EnglishGrammar(Grammar):
+    endings = frozenset({"s", "es", "ies"})
+
+    def stems(self, word: str) -> set[str]:
+        return {word, word.removesuffix("y")}
+
     def analyses(self, word: str) -> Iterator[tuple[str, str]]:
         yield word, ""
         stems = (word[:-1], word[:-2], word[:-3] + "y")

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import product
 
 from anlam.language.grammar import Grammar
 
@@ -50,12 +51,27 @@ def _spellings() -> dict[str, list[str]]:
     return names
 
 
+def _chains() -> frozenset[str]:
+    """Plural, possessive, case and copula, each of which may be missing."""
+    cases = ("", "I", "A", "DA", "DAn", "In", "lA", "yI", "yA", "nIn", "ylA", "DAki")
+    after_possessive = ("", "nI", "nA", "ndA", "ndAn", "nIn", "ylA", "ncA", "ndAki")
+    owned = map("".join, product(("", "I", "sI", "lArI"), after_possessive))
+    shapes = map("".join, product([*map("".join, product(("", "lAr"), cases)), *owned], ("", "DIr", "dIr")))
+    return frozenset(_harmonised(shape, vowel, last) for shape in shapes if shape for vowel in "aeoö" for last in "kl")
+
+
 SPELLINGS = _spellings()
 LONGEST_ENDING = max(map(len, SPELLINGS))
 
 
 class TurkishGrammar(Grammar):
     head_endings = ("", "possessive")
+    endings = _chains()
+
+    def stems(self, word: str) -> set[str]:
+        """A compound's head drops its possessive before the plural: iş sözleşme-leri."""
+        bases = (stem for stem, ending in self.analyses(word) if ending == "possessive") if word[-1] in "ıiuü" else ()
+        return {*_before_vowel(word), *bases}
 
     def analyses(self, word: str) -> Iterator[tuple[str, str]]:
         yield word, ""

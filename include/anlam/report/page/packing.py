@@ -1,35 +1,50 @@
-"""A corpus made small enough to travel inside the saved report, so that its search needs no server."""
+"""Pairs made small enough to travel inside a page, which then needs no server. packed.js reads them."""
 
 import base64
 import gzip
+from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from typing import Any
 
 import polars as pl
 
+from anlam.changes import KINDS, gravest_first
+from anlam.language import load_grammar
 from anlam.records import DOMAINS, RELATIONS, SOURCES
+from anlam.report.search import index_of
 from anlam.storage.output import Output
 
-VOCABULARIES = {"relation": RELATIONS, "source": SOURCES, "domain": DOMAINS}
+
+def pack_corpus(release: Output, code: str) -> dict[str, Any]:
+    index = index_of(release, code)
+    vocabularies = {"relation": RELATIONS, "source": SOURCES, "domain": DOMAINS}
+    stems = index.stems.select(pl.concat_str("word", "stem", separator=" ").str.join("\n")).item()
+    packed = _pack(release.scan("corpus"), index.terms["term"].unique(maintain_order=True), vocabularies, stems=stems)
+    return packed | {"language": code, "endings": sorted(load_grammar(code).endings)}
 
 
-def pack(release: Output) -> dict[str, object]:
-    """The terms, one a line, and each column as numbers. packed.js reads it."""
-    numbered = pl.Categorical(pl.Categories.random())  # as they are met, in one pass
-    coded = release.scan("corpus").select(
-        pl.col("term1", "term2").cast(numbered),
-        *(pl.col(name).cast(pl.Enum(words)).to_physical().cast(pl.UInt8) for name, words in VOCABULARIES.items()),
+def pack_changes(output: Output, table: str) -> dict[str, Any]:
+    rows = gravest_first(output.scan(table)).collect()
+    terms = pl.concat([rows["term1"], rows["term2"]]).unique().sort()
+    return _pack(rows.lazy(), terms, {"change": KINDS, "relation": ("", *RELATIONS), "was": ("", *RELATIONS)})
+
+
+def _pack(
+    rows: pl.LazyFrame, terms: pl.Series, vocabularies: Mapping[str, Sequence[str]], **texts: str
+) -> dict[str, Any]:
+    """The terms, one a line, and each column as numbers."""
+    numbers = rows.select(
+        pl.col("term1", "term2").cast(pl.Enum(terms)).to_physical().cast(pl.UInt32),
+        *(pl.col(name).cast(pl.Enum(words)).to_physical().cast(pl.UInt8) for name, words in vocabularies.items()),
     )
-    pairs = coded.collect()
-    last = pl.max_horizontal(pl.col("term1", "term2").to_physical().max())
-    each = pl.int_range(last + 1, dtype=pl.UInt32).cat.to(numbered, strict=False)
-    terms = pairs.select(each.cast(pl.String).fill_null("").str.join("\n"))
-    parts = {"terms": terms.item().encode()} | {part.name: part.to_physical().to_numpy().tobytes() for part in pairs}
+    parts = {name: text.encode() for name, text in {"terms": terms.str.join("\n").item(), **texts}.items()}
+    parts |= {column.name: column.to_numpy().tobytes() for column in numbers.collect()}
     with ThreadPoolExecutor() as pool:
         return {
-            "vocabularies": VOCABULARIES,
-            "parts": dict(zip(parts, pool.map(_squeeze, parts.values()), strict=True)),
+            "vocabularies": vocabularies,
+            "parts": dict(zip(parts, pool.map(_compress, parts.values()), strict=True)),
         }
 
 
-def _squeeze(data: bytes) -> str:
+def _compress(data: bytes) -> str:
     return base64.b64encode(gzip.compress(data, compresslevel=1, mtime=0)).decode()

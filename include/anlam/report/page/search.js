@@ -18,21 +18,30 @@ function row(kind, note, buttons) {
   return node;
 }
 
-function results(query, { matches, terms: [best, ...others], pairs }) {
-  if (!best) return [element("p", `No term in the corpus contains “${query}”.`)];
-  const shown = pairs.length < best.pairs ? `, of which ${count(pairs.length)} are shown` : "";
+function notice(query, { term, is_as_typed, terms, pairs }) {
+  const typed = `“${query.trim()}”`;
+  if (pairs.length) return is_as_typed ? "" : `${typed} is not a term here, so this is “${term}”.`;
+  return `${term ? `“${term}”` : typed} has no pairs${terms.length ? "" : ", and no term with pairs contains it"}.`;
+}
+
+function results(query, found) {
+  const { matches, terms, pairs } = found;
+  const [best, others] = pairs.length ? [terms[0], terms.slice(1)] : [undefined, terms];
   const rows = RELATION_ORDER.map((relation) => [relation, pairs.filter((pair) => pair.relation === relation)])
     .filter(([, group]) => group.length)
     .map(([relation, group]) =>
       row(relation, count(group.length), group.map((pair) => termButton(pair.term, pair.source, pair.domain))),
     );
-  const more = others.map(({ term, pairs }) => termButton(term, count(pairs)));
-  if (more.length) rows.push(row("also found", count(matches - 1), more));
-  return [element("h2", best.term, element("small", counted(best.pairs, "pair") + shown)), ...rows];
+  if (best) rows.unshift(element("h2", best.term, element("small", counted(best.pairs, "pair") + partly(pairs.length, best.pairs))));
+  const more = matches - (best ? 1 : 0);
+  if (more) rows.push(row("other matches", count(more) + partly(others.length, more), others.map(({ term, pairs }) => termButton(term, count(pairs)))));
+  return [...[notice(query, found)].filter(Boolean).map((text) => element("p", text)), ...rows];
 }
 
+const partly = (shown, all) => (shown < all ? `, of which ${count(shown)} are shown` : "");
+
 async function lookUp(query) {
-  if (byId("packed")) return lookUpInFile(query);
+  if (byId("packed-corpus")) return lookUpInFile(query);
   const { release } = document.querySelector("[data-release]").dataset;
   return (await ask(`/search?${new URLSearchParams({ release, q: query })}`)).json();
 }

@@ -1,5 +1,6 @@
-// Life inside Airflow's frame: its theme, its links, the retry, and following a run that is still going.
+// Life inside Airflow's frame: its theme, its links, its buttons, and following the run.
 const POLL_MILLISECONDS = 4000;
+const IDLE_POLL_MILLISECONDS = 10000; // a run that has ended may be cleared
 const byId = (id) => document.getElementById(id);
 const count = (number) => number.toLocaleString("en");
 const counted = (number, noun) => `${count(number)} ${noun}${number === 1 ? "" : "s"}`;
@@ -13,9 +14,9 @@ function say(text) {
   say.timer = setTimeout(() => (byId("message").hidden = true), 8000);
 }
 
-async function ask(path, options) {
+async function ask(path, options, alsoFine = []) {
   const reply = await fetch(location.pathname + path, options);
-  if (reply.ok) return reply;
+  if (reply.ok || alsoFine.includes(reply.status)) return reply;
   const { detail } = await reply.json().catch(() => ({}));
   throw new Error(reply.status === 401 ? "Log in to Airflow again." : (detail ?? `Airflow answered ${reply.status}.`));
 }
@@ -29,8 +30,8 @@ function followTheme() {
 
 // Only the parts that changed are replaced, so that a search, a selection or an open gate stays as it is.
 async function refresh() {
-  const page = new DOMParser().parseFromString(await (await ask("")).text(), "text/html");
-  if (!shownParts.size) return location.reload();
+  const page = new DOMParser().parseFromString(await (await ask("", {}, [503])).text(), "text/html");
+  if (!shownParts.size || !partsOf(page).length) return location.reload();
   const open = [...document.querySelectorAll("details[open]")].map((gate) => gate.id);
   for (const part of partsOf(page).filter((part) => shownParts.get(part.id) !== part.innerHTML)) {
     shownParts.set(part.id, part.innerHTML);
@@ -41,15 +42,16 @@ async function refresh() {
 }
 
 async function follow() {
-  if (!document.hidden && document.body.hasAttribute("data-live")) await refresh().catch((error) => say(error.message));
-  setTimeout(follow, POLL_MILLISECONDS);
+  const pause = document.body.hasAttribute("data-live") ? POLL_MILLISECONDS : IDLE_POLL_MILLISECONDS;
+  await new Promise((resume) => setTimeout(resume, pause));
+  if (!document.hidden) await refresh().catch((error) => say(error.message));
+  follow();
 }
 
-async function retry(button) {
+async function press(button, path, header, describe) {
   button.disabled = true;
   try {
-    const { shards } = await (await ask("/retry", { method: "POST", headers: { "X-Anlam-Retry": "1" } })).json();
-    say(shards.length ? `Cleared ${counted(shards.length, "shard")}. Airflow's own grid shows it once you reload.` : "No shard is failed now.");
+    say(describe(await (await ask(path, { method: "POST", headers: { [header]: "1" } })).json()));
     await refresh();
   } catch (error) {
     say(error.message);
@@ -57,18 +59,32 @@ async function retry(button) {
   button.disabled = false;
 }
 
+const cleared = ({ shards }) =>
+  shards.length ? `Cleared ${counted(shards.length, "shard")}. Airflow's own grid shows it once you reload.` : "No shard is failed now.";
+
 // The frame's sandbox forbids leaving it, but Airflow's router follows its own history.
 function openInAirflow(link) {
   airflow.history.pushState(null, "", link.href);
   airflow.dispatchEvent(new PopStateEvent("popstate"));
 }
 
+// Nor may it open a window, but Airflow's own page may.
+function openFullPage() {
+  Object.assign(airflow.document.createElement("a"), { href: location.href, target: "_blank" }).click();
+}
+
 document.addEventListener("click", (event) => {
-  if (event.target.id === "retry") retry(event.target);
-  if (airflow && event.target.matches("a.log") && !event.ctrlKey && !event.metaKey) {
+  const { target } = event;
+  if (target.id === "retry") press(target, "/retry", "X-Anlam-Retry", cleared);
+  if (target.dataset.choose) {
+    const path = `/rollback?${new URLSearchParams({ to: target.dataset.choose })}`;
+    press(target, path, "X-Anlam-Rollback", ({ done }) => done.join(" "));
+  }
+  if (airflow && target.matches("a.log, a.full") && !event.ctrlKey && !event.metaKey) {
     event.preventDefault();
-    openInAirflow(event.target);
+    target.matches(".log") ? openInAirflow(target) : openFullPage();
   }
 });
+document.documentElement.classList.toggle("framed", Boolean(airflow));
 if (airflow) followTheme();
-setTimeout(follow, POLL_MILLISECONDS);
+if (document.body.hasAttribute("data-served")) follow();

@@ -17,11 +17,10 @@ class StoredCheckpoints:
         return f"{self.folder}/checkpoint.pt"
 
     def latest(self) -> Path | None:
-        return self.store.local_copy(self.key, refresh=True) if self.store.keys(self.folder) else None
+        return self.store.local_copy(self.key, refresh=True) if self.key in self.store.keys(self.folder) else None
 
     def keep(self, file: Path) -> None:
         self.store.upload(self.key, file)
 
     def discard(self) -> None:
-        if self.store.keys(self.folder):
-            self.store.delete(self.key)
+        self.store.delete_folder(self.folder)

@@ -9,8 +9,10 @@ from jinja2 import Environment, PackageLoader
 
 from anlam.handoffs.models import EVALUATION
 from anlam.run import Run
-from anlam.storage.models import Evaluated, Exam, ExamName, Scores, promote_models, promoted_models
+from anlam.storage import models, releases
+from anlam.storage.models import Evaluated, named_models, promote_models, promoted_models
 from anlam.storage.output import Output
+from anlam.storage.scores import Exam, ExamName, Scores
 
 log = logging.getLogger(__name__)
 
@@ -20,7 +22,7 @@ METRICS = {"embedder": "top-1", "classifier": "macro-F1"}
 def evaluate(run: Run, model: Output) -> Output:
     kind, base, split = model.manifest.settings["kind"], model.facts["base"], model.input("split")
     current = promoted_models(run.store).get(kind)
-    if current and current.model.digest == model.digest:
+    if current and current.digest == model.digest:
         return current.evaluation
     recipe = EVALUATION.recipe(run.store, 1, {"model": model}, rival=current and current.evaluation.ref)
     if done := recipe.find():
@@ -68,12 +70,20 @@ def promote(run: Run, embedder: Output, classifier: Output) -> list[str]:
     """Returns the kinds whose new model is now the current one."""
     winners = []
     for new in map(Evaluated, (embedder, classifier)):
-        scores = new.scores
-        if scores.is_no_worse:
-            winners.append(new)
+        if objection := _objection(run, new):
+            log.warning("The current %s stays: %s", new.scores.kind, objection)
         else:
-            log.warning(
-                "The current %s stays: it has %.3f, and the new one %s", scores.kind, scores.rival_score, scores
-            )
-    promote_models(run.store, winners)
+            winners.append(new)
+    promote_models(run.store, winners, run.id)
     return [winner.scores.kind for winner in winners]
+
+
+def _objection(run: Run, new: Evaluated) -> str | None:
+    """A run never undoes a rollback."""
+    scores, rolled_back = new.scores, models.read_pointer(run.store).rolled_back
+    if scores.release in releases.read_pointer(run.store).versions.rolled_back:
+        return f"the new one was trained on {releases.release_name(scores.release)}, which has been rolled back"
+    for name, earlier in named_models(run.store).items():
+        if name in rolled_back and earlier.digest == new.digest:
+            return f"the new one is {name}, which has been rolled back"
+    return None if scores.is_no_worse else f"it has {scores.rival_score:.3f}, and the new one {scores}"

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import polars as pl
 
-from anlam.storage.models import ClassScore, Exam, ExamName, Part
+from anlam.storage.scores import ClassScore, Exam, ExamName, Part
 from anlam.training.classifier import Classifier
 from anlam.training.embedder import Embedder, embed_untrained
 from anlam.training.pairs import LABELS, NONE, Pairs, number_pairs

@@ -11,16 +11,18 @@ from anlam.columns import with_domain
 from anlam.handoffs.models import LABELLED, SPLIT, held_out_ends, is_held_out
 from anlam.records import PAIR
 from anlam.run import Run
-from anlam.storage.output import Output, open_output
-from anlam.storage.releases import current_release
+from anlam.storage.models import move_models_out_of_work
+from anlam.storage.output import Output
+from anlam.storage.releases import open_release
 
 VALIDATION_SHARE = 0.05
 VALIDATION_PAIRS = 10_000  # at most
 
 
 def split_release(run: Run) -> Output:
-    release = open_output(run.store, run.release) if run.release else current_release(run.store)
-    recipe = SPLIT.recipe(run.store, 1, {"release": release}, language=run.settings.language)
+    move_models_out_of_work(run.store)
+    release = open_release(run.store, run.release)
+    recipe = SPLIT.recipe(run.store, 1, {"release": release}, rules=run.rules)
     if done := recipe.find():
         return done
     senses = run.knowledge.senses

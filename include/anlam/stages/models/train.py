@@ -13,6 +13,7 @@ import numpy as np
 from anlam.errors import AnlamError
 from anlam.handoffs.declaration import Handoff, Recipe
 from anlam.handoffs.models import MODEL, TRIAL, is_held_out
+from anlam.language import data_digest
 from anlam.run import Run
 from anlam.stages.models.checkpoints import StoredCheckpoints
 from anlam.storage.digests import file_digest
@@ -76,7 +77,9 @@ def _recipe(handoff: Handoff, run: Run, split: Output, kind: Kind, base: str, pr
     files = {path.name: file_digest(path) for path in Path(base).glob("*") if path.is_file()}
     language = run.settings.language
     settings = {"kind": kind, "base": base, "base_files": files, "preset": asdict(preset), "language": language}
-    return handoff.recipe(run.store, VERSION, {"split": split}, **settings)
+    return handoff.recipe(
+        run.store, VERSION, {"split": split}, profile=data_digest(language, "models.toml"), **settings
+    )
 
 
 def _training_pairs(split: Output) -> "Pairs":
@@ -88,15 +91,15 @@ def _training_pairs(split: Output) -> "Pairs":
 @contextmanager
 def _trained(run: Run, recipe: Recipe, pairs: "Pairs", preset: Preset) -> Iterator[tuple[Path, dict[str, Any]]]:
     """The checkpoint goes only once the result is stored."""
-    from anlam.training.hardware import best_device
+    from anlam.training.hardware import best_device, gpu_advice
     from anlam.training.kinds import TRAINERS
     from anlam.training.student import Job
 
     training, kind, base = run.settings.training, recipe.settings["kind"], recipe.settings["base"]
     if best_device().type == "cpu" and training.preset != "quick" and not training.allow_cpu:
         raise AnlamError(
-            f'the preset "{training.preset}" is meant for a GPU, and this worker finds none: check its driver with '
-            '`nvidia-smi`, or set training.preset = "quick" or training.allow_cpu = true'
+            f'the preset "{training.preset}" is meant for a GPU, and this worker finds none. {gpu_advice()}. '
+            'Or set training.preset = "quick", or training.allow_cpu = true'
         )
     log.info("Training the %s from %s, on %s pairs", kind, base, f"{len(pairs):,}")
     checkpoints = StoredCheckpoints(run.store, f"checkpoints/{recipe.digest[:20]}", training.checkpoint_minutes * 60)

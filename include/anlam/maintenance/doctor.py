@@ -13,9 +13,12 @@ import polars as pl
 from anlam.errors import AnlamError
 from anlam.labelling.vertex.relations import Labelling
 from anlam.labelling.vertex.shard import ShardWork
+from anlam.maintenance import verification
 from anlam.run import Run, Waiting
 from anlam.settings.labeller import Vertex
 from anlam.sources import list_sources
+from anlam.storage.identity import check_store
+from anlam.storage.store import Damaged
 
 
 class Finding(NamedTuple):
@@ -34,7 +37,7 @@ class Probe(Labelling):
         self.name = f"probe-{uuid4().hex}"
 
 
-def examine(run: Run, live: bool) -> Iterator[Finding]:
+def examine(run: Run, live: bool, verify: bool) -> Iterator[Finding]:
     trials: list[tuple[str, Callable[[], str], str]] = [
         ("inputs", partial(_inputs, run), "correct the path under [inputs] or [vectors]"),
         ("store", partial(_store, run), "correct `store`, or the rights to it"),
@@ -49,14 +52,33 @@ def examine(run: Run, live: bool) -> Iterator[Finding]:
             ("vertex", partial(_vertex, run, settings), "correct labeller.project, or grant roles/aiplatform.user"),
         ]
         if live:
-            trials.append(("live job", partial(_live_job, run, settings), "mend that, and try again"))
+            trials.append(("live job", partial(_live_job, run, settings), "fix that, and try again"))
     elif live:
         raise AnlamError('--live needs labeller.kind = "vertex"')
     for subject, trial, advice in trials:
         try:
             yield Finding(subject, True, trial())
         except (AnlamError, OSError) as error:
-            yield Finding(subject, False, f"{str(error).rstrip('.')}. To mend: {advice}")
+            yield Finding(subject, False, f"{str(error).rstrip('.')}. What to do: {advice}")
+    yield from _stored_data(run, verify)
+
+
+def _stored_data(run: Run, verify: bool) -> Iterator[Finding]:
+    searches = {
+        "answers": verification.faults_in_answers(run),
+        "releases" if verify else "current release": verification.faults_in_releases(run, only_current=not verify),
+        **({"models, work and inputs": verification.faults_elsewhere(run)} if verify else {}),
+    }
+    for subject, search in searches.items():
+        try:
+            faults = [f"{run.store.address(key)} is missing or damaged. {advice}" for key, advice in search]
+        except Damaged as error:
+            faults = [f"{run.store.address(error.key)} is damaged. {verification.BACKUP}"]
+        except (AnlamError, OSError) as error:
+            faults = [str(error)]
+        yield from [Finding(subject, False, fault) for fault in faults] or [
+            Finding(subject, True, "nothing is damaged")
+        ]
 
 
 def _inputs(run: Run) -> str:
@@ -64,6 +86,7 @@ def _inputs(run: Run) -> str:
 
 
 def _store(run: Run) -> str:
+    check_store(run.store, run.settings)
     key = f"doctor/{uuid4().hex}"
     try:
         if not run.store.create(key, b"first") or run.store.create(key, b"second"):

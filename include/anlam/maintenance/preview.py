@@ -1,4 +1,4 @@
-"""What the next refresh would ask and cost. It asks nobody and changes nothing."""
+"""What the next refresh, or a retry, would ask and cost. It asks nobody and changes nothing."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -6,6 +6,7 @@ from tempfile import TemporaryDirectory
 
 import polars as pl
 
+from anlam.baseline import find_baseline
 from anlam.labelling import labeller_for
 from anlam.labelling.vertex.bank import Bank
 from anlam.labelling.vertex.passages import Extraction
@@ -15,12 +16,12 @@ from anlam.settings.labeller import Vertex
 from anlam.stages.documents import read_documents
 from anlam.stages.inputs import copy_inputs
 from anlam.stages.lexicon import build_lexicon
-from anlam.stages.shards import plan_extraction
+from anlam.stages.shards import items_of, plan_extraction
 from anlam.storage.folder import FolderStore
+from anlam.storage.identity import check_store
 from anlam.storage.manifest import Stored
 from anlam.storage.output import Output
 from anlam.storage.plans import RESERVE, Estimate, PlanFacts
-from anlam.storage.releases import previous_release
 from anlam.storage.store import Store
 
 # The paper's documents added 33,000 terms; 48 MB of statutes are about 15,000 passages.
@@ -64,9 +65,19 @@ class Forecast(Stored):
 
 
 def preview(run: Run) -> Forecast:
+    check_store(run.store, run.settings)
     with TemporaryDirectory() as scratch:
         settings = run.settings.model_copy(update={"vectors": Vectors()})  # gigabytes, and not needed
         return _forecast(replace(run, settings=settings, store=Overlay(Path(scratch), run.store)))
+
+
+def estimate_retry(run: Run, plan: Output, shard: str) -> Estimate:
+    """What a failed shard would ask if it were cleared now. Items that have failed go in smaller, dearer requests."""
+    subject = PlanFacts.model_validate(plan.facts).subject
+    ask_again = (subject,) if plan.manifest.settings.get("ask_again") else ()
+    with TemporaryDirectory() as scratch:
+        run = replace(run, store=Overlay(Path(scratch), run.store), ask_again=ask_again)
+        return labeller_for(run, subject).estimate_retry(plan, shard, items_of(plan, shard))
 
 
 def _forecast(run: Run) -> Forecast:
@@ -92,7 +103,7 @@ def _forecast(run: Run) -> Forecast:
         output_tokens=sum(estimate.output_tokens for estimate in estimates),
         usd=round(sum(estimate.usd for estimate in estimates), 6),
         committed_usd=quote.committed_usd,
-        budget_usd=getattr(paid, "budget_usd", None),
+        budget_usd=run.settings.budget_usd,
     )
 
 
@@ -100,7 +111,7 @@ def _as_questions(run: Run, lexicon: Output) -> pl.DataFrame:
     """Clustering takes a while and moves the bill little. Terms borrow the cluster of their neighbour in the
     alphabet from the last release, which gives them about as much context as they will have."""
     terms = lexicon.table("lexicon").select("key", text="term", shard=pl.lit(""))
-    if previous := previous_release(run.store, run.month):
+    if previous := find_baseline(run).release:
         terms = terms.join(previous.table("lexicon", ["key", "cluster"]), "key", "left", maintain_order="left")
         return terms.with_columns(pl.col("cluster").forward_fill().fill_null(-1))
     return terms.with_columns(cluster=pl.int_range(pl.len()) // 8)
