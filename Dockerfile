@@ -15,8 +15,10 @@ COPY . .
 RUN --mount=type=cache,target=/root/.cache/pip pip install ".[cluster]"
 
 FROM builder AS gpu-packages
-# This build brings its own CUDA libraries, so the host needs only the driver.
-RUN --mount=type=cache,target=/root/.cache/pip pip install torch
+# This build brings its own CUDA libraries, so the host needs only the driver: 580 or later for the default, CUDA 13.
+# For an older driver, name PyTorch's index for an older CUDA.
+ARG TORCH_GPU_INDEX=
+RUN --mount=type=cache,target=/root/.cache/pip pip install ${TORCH_GPU_INDEX:+--extra-index-url "$TORCH_GPU_INDEX"} torch
 COPY . .
 RUN --mount=type=cache,target=/root/.cache/pip pip install ".[cluster]"
 

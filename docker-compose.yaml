@@ -7,6 +7,7 @@ x-environment: &environment
   ANLAM_LATE_AFTER_HOURS: ${ANLAM_LATE_AFTER_HOURS:-72}
   HF_HOME: /var/cache/anlam/huggingface
 
+  # For the logs, and for the store unless connections.aws names another server.
   AWS_ENDPOINT_URL: http://s3:8333
   AWS_DEFAULT_REGION: us-east-1
   AWS_ACCESS_KEY_ID: anlam-store
@@ -92,19 +93,32 @@ services:
       <<: *health
       test: redis-cli -p 6379 ping | grep PONG
 
-  s3:
+  # SeaweedFS's other ports ask for no credentials, and it opens a gRPC port wherever it serves S3. So it has no
+  # network, and `s3` relays that one protocol from its socket.
+  seaweedfs:
     image: chrislusf/seaweedfs:4.18
     restart: unless-stopped
-    # SeaweedFS's other ports ask for no credentials, so they stay on the container's loopback.
+    network_mode: none
     command: >-
       server -dir=/data -ip=127.0.0.1 -ip.bind=127.0.0.1 -master.peers=none -master.telemetry=false
       -master.volumePreallocate=false -master.volumeSizeLimitMB=1024 -volume.max=1000 -volume.preStopSeconds=0
-      -filer -s3 -s3.ip.bind=0.0.0.0 -s3.port=8333 -s3.port.iceberg=0
+      -filer -s3 -s3.port=8334 -s3.port.iceberg=0 -s3.localSocket=/data/s3.sock
     environment:
       AWS_ACCESS_KEY_ID: anlam-store
       AWS_SECRET_ACCESS_KEY: ${S3_SECRET_KEY}
-    ports: ["127.0.0.1:8333:8333"]
     volumes: [s3:/data]
+    healthcheck:
+      <<: *health
+      test: wget -q -O /dev/null http://127.0.0.1:8334/healthz
+
+  s3:
+    image: alpine/socat:1.8.0.3
+    restart: unless-stopped
+    command: -b 262144 TCP-LISTEN:8333,bind=0.0.0.0,fork,reuseaddr,nodelay,backlog=256 UNIX-CONNECT:/seaweedfs/s3.sock
+    ports: ["127.0.0.1:8333:8333"]
+    volumes: [s3:/seaweedfs:ro]
+    depends_on:
+      seaweedfs: { condition: service_healthy }
     healthcheck:
       <<: *health
       test: wget -q -O /dev/null http://127.0.0.1:8333/healthz
@@ -161,7 +175,10 @@ services:
     <<: *worker
     profiles: [gpu]
     image: anlam:gpu
-    build: { context: ., target: gpu }
+    build:
+      context: .
+      target: gpu
+      args: { TORCH_GPU_INDEX: "${TORCH_GPU_INDEX:-}" }
     command: airflow celery worker --queues gpu --concurrency 1 --pid /run/anlam/worker.pid
     volumes: [*settings, gpu-cache:/var/cache/anlam]
     shm_size: 2gb

@@ -48,7 +48,7 @@ class Cluster:
         return self.secrets[-1]
 
     def add_user(self, role):
-        name = f"{role.lower()}-{len(self.secrets)}"
+        name = f"{role.lower()}-{uuid4().hex[:6]}"
         self.passwords[name] = self.new_secret()
         person = {"username": name, "first_name": name, "last_name": role, "email": f"{name}@example.com"}
         self.call("POST", "/auth/fab/v1/users", person | {"password": self.passwords[name], "roles": [{"name": role}]})
@@ -139,6 +139,7 @@ class DagRun:
         assert self.state == expected, f"the run is {self.state}\n{self._failures()}"
 
     def wait_for_rerun(self, task, index=-1, expected="success"):
+        """A cleared task has its next try's number at once, and the run is queued in the same transaction."""
         self.cluster.wait_for(f"{task} to run again", lambda: self.tasks("try_number")[task, index] > 1)
         self.wait_to_end(expected)
 
@@ -158,4 +159,6 @@ class DagRun:
         """Moves a time into the past, so that Airflow's real timeouts need no waiting for."""
         change = f"UPDATE task_instance SET {column} = {column} - %s * interval '1 hour'"
         for task in tasks:  # one by one, which cannot deadlock with the scheduler
-            self.cluster.services.sql(f"{change} WHERE run_id = %s AND task_id = %s", hours, self.id, task)
+            self.cluster.services.sql(
+                f"{change} WHERE run_id = %s AND task_id = %s AND working_set", hours, self.id, task
+            )

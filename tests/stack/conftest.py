@@ -1,4 +1,4 @@
-"""One stack serves all the tests. Each module is a story on a store of its own, and its tests run in order."""
+"""One stack serves all the tests. Each test makes its own store, runs and users, and leans on no other test."""
 
 import shutil
 import tempfile
@@ -7,8 +7,9 @@ from pathlib import Path
 import pytest
 
 from tests.fakes.vertex import FakeVertex
+from tests.fakes.webhook import Webhook
 from tests.stack.cluster import ENDED, TRAINING, Cluster
-from tests.stack.services import AIRFLOW, Services, tail
+from tests.stack.services import AIRFLOW, SERVERS, Services, tail
 
 SERVICES = pytest.StashKey[Services]()
 
@@ -26,20 +27,30 @@ def services(request):
             shutil.rmtree(folder)
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture
 def cluster(services):
     cluster = Cluster(services)
     cluster.pause(TRAINING)
     yield cluster
-    # A story that failed halfway must not hold up the next.
-    services.start(*{"s3", *AIRFLOW} - set(services.processes))
+    # A test that failed halfway must not hold up the next.
+    services.start(*{*SERVERS, *AIRFLOW} - set(services.processes))
+    services.kill(*{"gpu-worker"} & set(services.processes))
     services.sql("UPDATE dag_run SET state = 'failed', end_date = now() WHERE state != ALL(%s)", list(ENDED))
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture
 def google():
     with FakeVertex() as server:
         yield server
+
+
+@pytest.fixture
+def alerts(cluster):
+    """It answers with an error that quotes its secret, which must neither stop a task nor reach a log."""
+    with Webhook(cluster.new_secret(), status=500) as hook:
+        cluster.add_connection("anlam_alerts", "http", host="127.0.0.1", port=hook.server_port, password=hook.path)
+        yield hook
+        cluster.call("DELETE", "connections/anlam_alerts")
 
 
 @pytest.hookimpl(wrapper=True)

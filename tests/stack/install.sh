@@ -6,6 +6,7 @@ tools="$(cd "$(dirname "$0")/../.." && pwd)/build/stack-tools"
 packages=""
 ls /usr/lib/postgresql/*/bin/initdb >/dev/null 2>&1 || packages="$packages postgresql"
 command -v redis-server >/dev/null || packages="$packages redis-server"
+command -v socat >/dev/null || packages="$packages socat"
 command -v chromium >/dev/null || packages="$packages chromium"
 if [ -n "$packages" ]; then
     as_root=$([ "$(id -u)" = 0 ] || echo sudo)

@@ -2,7 +2,8 @@
 
 from anlam.storage.s3 import S3Store
 
-TABLES = ("xcom", "task_instance", "rendered_task_instance_fields", "serialized_dag", "asset_event", "callback", "log")
+# All but those that are meant to hold secrets.
+TABLES = "SELECT tablename FROM pg_tables WHERE schemaname = 'public' AND tablename NOT IN ('connection', 'session')"
 
 
 def everything_written(cluster):
@@ -10,13 +11,16 @@ def everything_written(cluster):
     return {
         **{key: bucket.read(key) for key in bucket.keys("")},
         **{str(path): path.read_bytes() for path in services.folder.glob("**/logs/**/*.log")},
-        **{table: str(services.sql(f"SELECT row::text FROM {table} AS row")).encode() for table in TABLES},
+        **{
+            table: str(services.sql(f'SELECT row::text FROM "{table}" AS row')).encode()
+            for (table,) in services.sql(TABLES)
+        },
     }
 
 
 def assert_no_secret_was_written(cluster):
     written = everything_written(cluster)
-    assert b"releases/" in written["xcom"]
+    assert any(b"releases/" in data for place, data in written.items() if place.startswith("xcom"))
     assert any(place.startswith("logs/") for place in written)
     assert any(place.endswith("corpus.jsonl") for place in written)
     found = [

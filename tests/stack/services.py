@@ -18,6 +18,7 @@ import psycopg
 from tests.stack.compose import REPOSITORY, TOOLS, fresh_secrets, read_services
 
 PATIENCE = 600
+SERVERS = ("postgres", "redis", "seaweedfs", "s3")
 AIRFLOW = ("api-server", "scheduler", "dag-processor", "triggerer", "worker")
 VARIABLES = {"WORKER_CONCURRENCY": "3", "ANLAM_LATE_AFTER_HOURS": "5"}
 HURRY = {
@@ -54,7 +55,7 @@ class Services:
         self.secrets = fresh_secrets()
         self.specs = read_services(self.secrets | VARIABLES)
         ports = free_ports()
-        self.ports = {port: next(ports) for port in ("5432", "6379", "8333", "8080")}
+        self.ports = {port: next(ports) for port in ("5432", "6379", "8333", "8334", "8080")}
         inner = ("master.port", "volume.port", "filer.port")
         self.weed_ports = [f"-{flag}={next(ports)}" for flag in (*inner, *(f"{f}.grpc" for f in (*inner, "s3.port")))]
         self.url = f"http://127.0.0.1:{self.ports['8080']}"
@@ -62,14 +63,17 @@ class Services:
 
     def up(self):
         self._create_database()
-        self.start("postgres", "redis", "s3")
-        self.wait_healthy("postgres", "redis", "s3")
-        with self._connect("postgres") as first:
-            first.execute("CREATE DATABASE airflow")
-        self.database = self._connect("airflow")
-        self.run("init", self._command("init"))
+        self.start(*SERVERS)
+        self.wait_healthy(*SERVERS)
+        self.database = self.new_database("airflow")
+        self.run_init()
         self.start(*AIRFLOW)
         self.wait_healthy("api-server")
+
+    def new_database(self, name):
+        with self._connect("postgres") as first:
+            first.execute(f"CREATE DATABASE {name}")
+        return self._connect(name)
 
     def start(self, *names):
         for name in names:
@@ -97,11 +101,13 @@ class Services:
         if self.processes:
             self.stop("postgres", signal.SIGINT)  # killed, it would leave its shared memory behind
 
-    def run(self, name, command):
-        """As `docker compose run` does."""
-        with self.log_of(name).open("ab") as log:
-            status = subprocess.run(command, stdout=log, stderr=log, timeout=PATIENCE, **self._options(name)).returncode
-        assert status == 0, f"{command} failed:\n{tail(self.log_of(name))}"
+    def run_init(self, database="airflow"):
+        """As `docker compose run init` does."""
+        options, address = self._options("init"), "AIRFLOW__DATABASE__SQL_ALCHEMY_CONN"
+        options["env"][address] = options["env"][address].removesuffix("airflow") + database
+        with self.log_of("init").open("ab") as log:
+            status = subprocess.run(self._command("init"), stdout=log, stderr=log, timeout=PATIENCE, **options)
+        assert status.returncode == 0, f"init failed:\n{tail(self.log_of('init'))}"
 
     def is_healthy(self, name):
         _, check = self.specs[name]["healthcheck"]["test"]
@@ -137,7 +143,7 @@ class Services:
         home = self.folder / name
         path = os.pathsep.join(map(str, [Path(sys.executable).parent, TOOLS, _postgres_programs(), os.environ["PATH"]]))
         own = {"PATH": path, "HOME": str(home), "AIRFLOW_HOME": str(home), "HOSTNAME": name, "LANG": "C.UTF-8"}
-        given = {key: self._localised(name, value) for key, value in self.specs[name]["environment"].items()}
+        given = {key: self._localised(name, value) for key, value in self.specs[name].get("environment", {}).items()}
         return own | {"PYTHONUNBUFFERED": "1"} | OFFLINE | given | HURRY
 
     def _options(self, name):
@@ -151,8 +157,10 @@ class Services:
             return ["postgres", "-D", "data", "-h", "127.0.0.1", "-p", self.ports["5432"], "-k", "", "-F"]
         if name == "redis":
             return [*command, "--bind", "127.0.0.1"]
-        if name == "s3":
+        if name == "seaweedfs":
             return ["weed", *command, *self.weed_ports]
+        if name == "s3":
+            return ["socat", *command]
         if name.endswith("worker"):
             command += ["--celery-hostname", name]
         # Airflow's log servers cannot be held to loopback.
@@ -165,6 +173,7 @@ class Services:
             "/opt/deploy": REPOSITORY / "deploy",
             "/var/cache/anlam": self.folder / name / "cache",
             "/run/anlam": self.folder / name / "run",
+            "/seaweedfs": self.folder / "seaweedfs" / "data",
             "/data": self.folder / name / "data",
         }
         text = re.sub(r"\b(postgres|redis|s3|api-server|localhost)(?=:\d)|0\.0\.0\.0", "127.0.0.1", text)

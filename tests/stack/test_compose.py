@@ -1,11 +1,14 @@
 """What can be known of the deployment without a Docker engine."""
 
 import json
+import lzma
 import os
 import re
 import shutil
 import subprocess
 
+import httpx
+import psutil
 import pytest
 
 from anlam.settings import load_settings
@@ -36,6 +39,33 @@ def test_what_compose_does_not_check_itself(specs):
     built = {spec["image"]: spec["build"]["target"] for spec in specs.values() if "build" in spec}
     assert set(built.values()) <= set(stages)
     assert set(built) == {spec["image"] for spec in specs.values() if spec["image"].startswith("anlam:")}
+
+
+def test_seaweedfs_is_reached_through_its_s3_port_alone(specs, services):
+    assert (specs["seaweedfs"]["network_mode"], "ports" in specs["seaweedfs"]) == ("none", False)
+    listening = (each for each in services.processes["s3"].net_connections() if each.status == psutil.CONN_LISTEN)
+    assert [str(each.laddr.port) for each in listening] == [services.ports["8333"]]
+    reply = httpx.get(f"http://127.0.0.1:{services.ports['8333']}/anlam?list-type=2", trust_env=False)
+    assert reply.status_code == 403
+
+
+def test_the_gpu_image_can_be_built_for_an_older_driver():
+    build = read_services(fresh_secrets() | {"TORCH_GPU_INDEX": "an index"})["gpu-worker"]["build"]
+    assert build["args"] == {"TORCH_GPU_INDEX": "an index"}
+    assert "ARG TORCH_GPU_INDEX" in (REPOSITORY / "Dockerfile").read_text()
+
+
+def test_a_database_of_airflow_3_3_is_upgraded_with_its_runs(services):
+    """The dump is of the stack of version 0.1, after a run that failed."""
+    with services.new_database("earlier") as database:
+        dump = lzma.decompress((REPOSITORY / "tests" / "fixtures" / "airflow-3.3.sql.xz").read_bytes())
+        database.execute(dump)
+        database.execute("RESET search_path")
+        services.run_init("earlier")
+        version = "SELECT version_num FROM alembic_version"
+        assert database.execute(version).fetchall() == services.sql(version)
+        failed = database.execute("SELECT task_id FROM task_instance WHERE state = 'failed' AND working_set")
+        assert failed.fetchall() == [("inputs",)]
 
 
 def test_workers_share_only_the_settings(specs):

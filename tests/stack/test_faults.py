@@ -1,4 +1,4 @@
-"""A refresh in which things break, and whose inputs then change under it."""
+"""A refresh in which things break, and one whose inputs change under it."""
 
 import io
 import json
@@ -12,7 +12,7 @@ import pytest
 
 from anlam.storage.journal import Journal
 from anlam.storage.output import open_output
-from anlam.storage.releases import current_release, published_refs
+from anlam.storage.releases import open_release, read_pointer
 from tests.fakes.batch import Fate
 from tests.fakes.project import TERMS, Project
 from tests.fakes.vertex import FakeVertex
@@ -31,7 +31,7 @@ def table(output, name):
     return pl.read_parquet(io.BytesIO(read(output, f"{name}.parquet")))
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture
 def calm(tmp_path_factory):
     """The same month with nothing going wrong, and no cluster."""
     with FakeVertex() as google:
@@ -41,7 +41,7 @@ def calm(tmp_path_factory):
         return project.corpus_bytes, google.answered
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture
 def project(cluster, google):
     """With credentials in connections, as on an Airflow that a team already runs."""
     cluster.add_connection("team_s3", "aws", cluster.s3_login)
@@ -55,7 +55,7 @@ def project(cluster, google):
     )
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture
 def stormy(services, cluster, google, project):
     def fate(job):
         kinds = [other.spec["displayName"].split("-")[1] for other in (*google.jobs, job)]
@@ -86,35 +86,34 @@ def stormy(services, cluster, google, project):
     services.start("triggerer")
     jobs_are_polled()
 
-    services.stop("s3")
+    services.stop("seaweedfs")
     google.release()
     run.wait_until("a shard needed the store", lambda: run.tasks_in("running") or run.tasks_in("up_for_retry"))
-    services.start("s3")
+    services.start("seaweedfs")
     run.wait_to_end()
     return run
 
 
-def test_faults_leave_the_corpus_and_the_bill_as_they_would_be(stormy, calm, cluster, google):
+def test_faults_leave_the_corpus_and_the_bill_as_they_would_be(calm, stormy, cluster, google):
     corpus, answered = calm
     assert stormy.tasks("try_number")[PILOT, 0] == 2
-    assert read(current_release(cluster.store), "corpus.jsonl") == corpus
+    assert read(open_release(cluster.store), "corpus.jsonl") == corpus
     assert google.answered == answered
     assert google.paid_twice() == []
+    assert_no_secret_was_written(cluster)
 
 
-@pytest.fixture(scope="module")
-def replanned(stormy, cluster, google):
+def test_no_shard_inherits_the_result_of_another_when_the_plan_changes(services, cluster, google, project):
     """Fewer terms and a few new ones: the pilot and a shard go, and the other shards hold other terms."""
-    google.fate = lambda job: Fate()
+    project.configure(labeller={"extract": False})
+    run = cluster.start_refresh()
+    run.wait_to_end()
     cluster.inputs.write("terms.txt", "\n".join([*TERMS[::2], *NEW_TERMS]).encode())
-    started = datetime.now(UTC)
-    stormy.clear("inputs")
-    stormy.wait_for_rerun("inputs")
-    return started
+    replanned = datetime.now(UTC)
+    run.clear("inputs")
+    run.wait_for_rerun("inputs")
 
-
-def test_no_shard_inherits_the_result_of_another_when_the_plan_changes(stormy, replanned, cluster, google):
-    steps = Journal(dag=stormy.dag, run_id=stormy.id, month="").steps(cluster.store)
+    steps = Journal(dag=run.dag, run_id=run.id, month="").steps(cluster.store)
     steps = [step for step in steps if step.started > replanned]
     (plan,) = (open_output(cluster.store, step.ref) for step in steps if step.task == "labelling.plan")
     planned = {name: set(rows["key"]) for (name,), rows in table(plan, "items").group_by("shard")}
@@ -122,19 +121,10 @@ def test_no_shard_inherits_the_result_of_another_when_the_plan_changes(stormy, r
     assert len(planned) == 2
     assert {name: set(table(shard, "items")["key"]) for name, shard in shards.items()} == planned
 
-    merged = current_release(cluster.store).input("corpus").numbered("shard")
+    merged = open_release(cluster.store).input("corpus").numbered("shard")
     assert sorted(shard.ref for shard in merged) == sorted(shard.ref for shard in shards.values())
-    assert [ref.rpartition("/")[2] for ref in published_refs(cluster.store)] == ["r1", "r2"]
+    assert [ref.rpartition("/")[2] for ref in read_pointer(cluster.store).published] == ["r1", "r2"]
     assert set(NEW_TERMS) <= set(google.answered)
     assert google.paid_twice() == []
-
-
-def test_a_worker_fetches_the_model_once(replanned, services, cluster):
-    query = "stores/*/inputs/**/*.bin"
-    copies = [path.stat().st_ctime for path in (services.folder / "worker" / "cache").glob(query)]
-    assert copies
-    assert max(copies) < replanned.timestamp()
-
-
-def test_no_secret_of_a_connection_or_a_service_is_written_anywhere(stormy, cluster):
-    assert_no_secret_was_written(cluster)
+    models = [path.stat().st_ctime for path in (services.folder / "worker" / "cache").glob("stores/*/inputs/**/*.bin")]
+    assert max(models) < replanned.timestamp(), "the worker fetched the FastText model again"
