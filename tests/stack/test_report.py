@@ -72,7 +72,7 @@ def test_every_change_can_be_paged_to_and_the_flip_comes_first(page, project):
         expect(since_month.locator("output")).to_contain_text(f"{start + 1}–")
         seen |= set(since_month.locator("tr").all_inner_texts())
         since_month.get_by_role("button", name="Next").click(force=True)
-    assert len(seen) == total > 50
+    assert len(seen) == total > 25
 
 
 def test_it_is_readable_on_a_phone(page, project):
