@@ -47,6 +47,8 @@ from typing import Any
 
 from airflow.sdk import DAG, Param, TaskGroup, XComArg, task_group
 
+from anlam.records.plans import PILOT, SUBJECTS
+from anlam.records.task_ids import ANSWER, LAST_TASK, LISTING, REFRESH, SHARD
 from anlam.run import MONTH_PATTERN
 from anlam.stages.changes import find_changes
 from anlam.stages.clusters import cluster_terms
@@ -58,7 +60,6 @@ from anlam.stages.merge import merge_pairs
 from anlam.stages.release import publish, write_release
 from anlam.stages.shards import answer_shard, list_pilot, list_shards, plan_extraction, plan_labelling
 from anlam.stages.vectors import embed_terms, prepare_fasttext
-from anlam.storage.plans import SUBJECTS
 from anlam_airflow.alerts import failure_alert, late_alert
 from anlam_airflow.assets import CURRENT_RELEASE
 from anlam_airflow.operators import StageOperator, gated
@@ -70,19 +71,19 @@ def answer_in_shards(plan: XComArg) -> XComArg:
 
     @task_group
     def chain(shard: Any, group: str) -> None:
-        answers[group] = gated("answer", answer_shard, inputs={"plan": plan}, shard=shard)
+        answers[group] = gated(ANSWER, answer_shard, inputs={"plan": plan}, shard=shard)
 
     def fan_out(group: str, names: StageOperator) -> XComArg:
         chain.override(group_id=group).partial(group=group).expand(shard=names.output)
         return answers[group]
 
-    pilots = fan_out("pilot", StageOperator(task_id="list_pilot", stage=list_pilot, inputs={"plan": plan}))
-    rest = StageOperator(task_id="list_shards", stage=list_shards, inputs={"plan": plan}, each={"pilots": pilots})
-    return fan_out("shard", rest)
+    pilots = fan_out(PILOT, StageOperator(task_id=f"{LISTING}pilot", stage=list_pilot, inputs={"plan": plan}))
+    rest = StageOperator(task_id=f"{LISTING}shards", stage=list_shards, inputs={"plan": plan}, each={"pilots": pilots})
+    return fan_out(SHARD, rest)
 
 
 with DAG(
-    "corpus_refresh",
+    REFRESH,
     doc_md=__doc__,
     schedule="@monthly",
     start_date=datetime(2026, 1, 1, tzinfo=UTC),
@@ -125,4 +126,4 @@ with DAG(
     release = gated(
         "release", write_release, inputs={"inputs": inputs, "clusters": clusters, "corpus": corpus, "changes": changes}
     )
-    StageOperator(task_id="publish", stage=publish, inputs={"release": release}, outlets=[CURRENT_RELEASE])
+    StageOperator(task_id=LAST_TASK[REFRESH], stage=publish, inputs={"release": release}, outlets=[CURRENT_RELEASE])

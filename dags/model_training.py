@@ -37,6 +37,7 @@ from typing import Any
 
 from airflow.sdk import DAG, Param, TaskGroup, XComArg, task_group
 
+from anlam.records.task_ids import GPU_QUEUE, LAST_TASK, LISTING, TRAINING
 from anlam.stages.models.evaluate import evaluate, promote
 from anlam.stages.models.split import split_release
 from anlam.stages.models.train import list_candidates, train_winner, try_candidate
@@ -51,17 +52,17 @@ def evaluated_model(kind: Kind, split: XComArg) -> XComArg:
 
     @task_group
     def candidate(name: Any) -> None:
-        trials["trials"] = gated("trial", partial(try_candidate, kind=kind), inputs=inputs, shard=name, queue="gpu")
+        trials["trials"] = gated("trial", partial(try_candidate, kind=kind), inputs=inputs, shard=name, queue=GPU_QUEUE)
 
     with TaskGroup(kind):
-        names = StageOperator(task_id="list_candidates", stage=partial(list_candidates, kind=kind), inputs=inputs)
+        names = StageOperator(task_id=f"{LISTING}candidates", stage=partial(list_candidates, kind=kind), inputs=inputs)
         candidate.expand(name=names.output)
-        model = gated("train", partial(train_winner, kind=kind), inputs=inputs, each=trials, queue="gpu")
-        return gated("evaluate", evaluate, inputs={"model": model}, queue="gpu")
+        model = gated("train", partial(train_winner, kind=kind), inputs=inputs, each=trials, queue=GPU_QUEUE)
+        return gated("evaluate", evaluate, inputs={"model": model}, queue=GPU_QUEUE)
 
 
 with DAG(
-    "model_training",
+    TRAINING,
     doc_md=__doc__,
     schedule=[CURRENT_RELEASE],
     start_date=datetime(2026, 1, 1, tzinfo=UTC),
@@ -75,4 +76,6 @@ with DAG(
     tags=["anlam"],
 ) as dag:
     split = gated("split", split_release)
-    StageOperator(task_id="promote", stage=promote, inputs={kind: evaluated_model(kind, split) for kind in KINDS})
+    StageOperator(
+        task_id=LAST_TASK[TRAINING], stage=promote, inputs={kind: evaluated_model(kind, split) for kind in KINDS}
+    )

@@ -5,13 +5,14 @@ from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
 from anlam.errors import AnlamError
-from anlam.language import data_digest, load_knowledge, load_language
+from anlam.knowledge import load_knowledge
+from anlam.language import data_digest, load_language
 from anlam.settings import Settings
-from anlam.storage.store import Store
+from anlam.storage.base import Store
 
 if TYPE_CHECKING:
-    from anlam.language.base import Language
-    from anlam.language.knowledge import Knowledge
+    from anlam.knowledge.base import KnowledgeBase
+    from anlam.language.rules import RuleLanguage
 
 MONTH_PATTERN = r"^\d{4}-(0[1-9]|1[0-2])$"
 MONTHS_AHEAD = 6
@@ -48,7 +49,7 @@ class Run:
     access: Access = field(default_factory=Access)
 
     @property
-    def language(self) -> "Language":
+    def language(self) -> "RuleLanguage":
         return load_language(self.settings.language)
 
     @property
@@ -57,7 +58,7 @@ class Run:
         return f"{self.settings.language}-{data_digest(self.settings.language)}"
 
     @property
-    def knowledge(self) -> "Knowledge":
+    def knowledge(self) -> "KnowledgeBase":
         return load_knowledge(self.settings.language)
 
 
@@ -68,4 +69,3 @@ class Waiting:
     reason: str
     until: datetime
     job: str | None = None
-    endpoint: str | None = None

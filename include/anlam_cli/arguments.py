@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from anlam.settings import Settings
-    from anlam.storage.store import Store
+    from anlam.storage.base import Store
 
 Commands = _SubParsersAction
 

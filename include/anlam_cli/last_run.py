@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from importlib.util import find_spec
 from pathlib import Path
 
+from anlam.readers.sources import list_sources
 from anlam.run import Run
-from anlam.sources import list_sources
 from anlam.storage.digests import digest_of, version_of
 from anlam_airflow.embedded import airflow_home
 

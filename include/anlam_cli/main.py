@@ -23,6 +23,7 @@ def build_parser() -> ArgumentParser:
 
 
 def show_progress() -> None:
+    logging.raiseExceptions = False  # on a full disk, each line of Airflow's log would print a traceback
     logger = logging.getLogger("anlam")
     logger.handlers = [logging.StreamHandler(sys.stderr)]
     logger.setLevel(logging.INFO)

@@ -3,14 +3,14 @@
 import polars as pl
 
 from anlam.records import RELATIONS
-from anlam.report import REFRESH
+from anlam.records.statistics import Statistics
+from anlam.records.task_ids import REFRESH
 from anlam.settings import Settings
+from anlam.storage.base import Store
 from anlam.storage.journal import latest_journals
 from anlam.storage.models import promoted_models
 from anlam.storage.output import Output
 from anlam.storage.releases import open_release, read_pointer, release_name
-from anlam.storage.statistics import Statistics
-from anlam.storage.store import Store
 
 SIGNS = {"synonym": "=", "antonym": "≠", "co-hyponym": "~"}
 
@@ -18,7 +18,7 @@ SIGNS = {"synonym": "=", "antonym": "≠", "co-hyponym": "~"}
 def release_of(store: Store, month: str) -> Output:
     """The one that the month's last refresh made or found."""
     journal = next(each for each in latest_journals(store) if (each.month, each.dag) == (month, REFRESH))
-    return open_release(store, next(step.ref for step in journal.steps(store) if step.task == "release"))
+    return open_release(store, next(step.ref for step in journal.steps(store) if step.ref.startswith("releases/")))
 
 
 def summary(settings: Settings, release: Output) -> str:

@@ -9,7 +9,8 @@ from typing import Any
 from anlam.errors import AnlamError
 from anlam.run import Access
 from anlam.settings import Settings
-from anlam.storage.store import Store, store_at
+from anlam.storage.base import Store
+from anlam.storage.store import store_at
 
 CLIENT_SECONDS = 600
 

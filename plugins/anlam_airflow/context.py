@@ -12,20 +12,20 @@ from typing import Any
 from airflow.sdk import Context
 from airflow.sdk.exceptions import AirflowFailException, AirflowRescheduleException, AirflowSkipException
 
+from anlam.corpus.identity import check_store
 from anlam.errors import AnlamError, is_disk_full
+from anlam.llm.ledger import Ledger
 from anlam.run import Run, check_month
 from anlam.settings import CONFIG_VARIABLE, Settings, load_settings
-from anlam.storage.identity import check_store
 from anlam.storage.journal import Journal, State, Step
 from anlam.storage.lease import is_being_pruned
-from anlam.storage.ledger import Ledger
 from anlam.storage.processes import Process
 from anlam.storage.releases import month_and_revision
 from anlam_airflow.access import access_for, store_of
 
 log = getLogger("anlam.tasks")
-for chatty in ("great_expectations", "botocore"):  # their notes would bury the first lines of a task's log
-    getLogger(chatty).setLevel("WARNING")
+for library in ("great_expectations", "botocore"):  # their notes would bury the first lines of a task's log
+    getLogger(library).setLevel("WARNING")
 
 EMBEDDED_VARIABLE = "ANLAM_EMBEDDED"
 FAILURE = "failure"
@@ -53,7 +53,7 @@ def month_of(context: Context) -> str:
 
 
 def service_settings() -> Settings:
-    """Read anew by each task, so that a mended setting applies to a cleared one."""
+    """Read anew by each task, so that a corrected setting applies to a cleared one."""
     if not (os.environ.get(CONFIG_VARIABLE) or is_embedded()):
         raise AnlamError(f"set {CONFIG_VARIABLE} to the settings file, on every Airflow service")
     return load_settings()
@@ -76,7 +76,7 @@ def run_of(context: Context) -> Run:
 
 
 @dataclass
-class Task:
+class JournalledTask:
     run: Run
     journal: Journal
     step: Step
@@ -97,7 +97,7 @@ class Task:
 
 
 @contextmanager
-def journalled(context: Context, shard: str = "") -> Iterator[Task]:
+def journalled(context: Context, shard: str = "") -> Iterator[JournalledTask]:
     """Records the task in its run's journal. A user's mistake fails it at once, since a retry would not help."""
     instance = context["ti"]
     try:
@@ -113,7 +113,7 @@ def journalled(context: Context, shard: str = "") -> Iterator[Task]:
         budget_usd=run.settings.budget_usd,
         process=Process.this() if is_embedded() else None,
     )
-    task = Task(run, Journal(dag=instance.dag_id, run_id=run.id, month=run.month), step)
+    task = JournalledTask(run, Journal(dag=instance.dag_id, run_id=run.id, month=run.month), step)
     try:
         task.journal.mark_latest(run.store)
         task.start()
@@ -131,7 +131,7 @@ def journalled(context: Context, shard: str = "") -> Iterator[Task]:
         raise
 
 
-def _report_failure(task: Task, reason: str, *, will_retry: bool = False) -> None:
+def _report_failure(task: JournalledTask, reason: str, *, will_retry: bool = False) -> None:
     step = task.step
     log.error("%s failed: %s", f"Shard {step.shard}" if step.shard else step.task, reason)
     with suppress(AnlamError, OSError):  # the store may be the very thing that failed

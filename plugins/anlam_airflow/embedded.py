@@ -1,7 +1,6 @@
 """Running the DAGs in this process, on SQLite."""
 
 import asyncio
-import fcntl
 import gc
 import logging
 import os
@@ -16,8 +15,10 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from anlam.cache import cache_folder
+from filelock import FileLock, Timeout
+
 from anlam.errors import AnlamError
+from anlam.local_files import atomic_path, cache_folder
 from anlam.settings import CONFIG_VARIABLE, Settings
 from anlam.storage.digests import digest_of
 
@@ -45,20 +46,25 @@ def airflow_environment(home: Path, config: Path | None) -> dict[str, str]:
     }
 
 
-@contextmanager
-def embedded_airflow(settings: Settings, config: Path | None) -> Iterator[None]:
-    """Airflow reads its settings when it is first imported, so this must come before, and once in a process."""
+def enter_airflow_home(settings: Settings, config: Path | None) -> Path:
+    """Puts our Airflow's settings in the place of any other's in this process."""
     home = airflow_home(settings)
     home.mkdir(parents=True, exist_ok=True)
     for name in [name for name in os.environ if name.startswith("AIRFLOW__")]:
         del os.environ[name]
     os.environ.update(airflow_environment(home, config))
-    with (home / "run.lock").open("w") as lock, (home / "embedded.log").open("a") as log, redirect_stdout(log):
-        try:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            raise AnlamError(f"another `anlam run` is at work on {settings.store}: wait for it") from None
-        log.truncate(0)
+    return home
+
+
+@contextmanager
+def embedded_airflow(settings: Settings, config: Path | None) -> Iterator[None]:
+    """Airflow reads its settings when it is first imported, so this must come before, and once in a process."""
+    home = enter_airflow_home(settings, config)
+    try:
+        lock = FileLock(home / "run.lock").acquire(blocking=False)
+    except Timeout:
+        raise AnlamError(f"another `anlam run` is at work on {settings.store}: wait for it") from None
+    with lock, (home / "embedded.log").open("w") as log, redirect_stdout(log):
         prepare_database(home)
         gc.set_threshold(1_000_000)  # starting Airflow makes millions of objects, and little garbage
         with _own_progress_log():
@@ -94,10 +100,8 @@ def prepare_database(home: Path) -> None:
 
 
 def _copy_database(source: Path, target: Path) -> None:
-    draft = target.with_suffix(f".{os.getpid()}")
-    with closing(sqlite3.connect(source)) as original, closing(sqlite3.connect(draft)) as copy:
-        original.backup(copy)
-    draft.replace(target)
+    with atomic_path(target) as draft, closing(sqlite3.connect(source)) as old, closing(sqlite3.connect(draft)) as new:
+        old.backup(new)
 
 
 @contextmanager

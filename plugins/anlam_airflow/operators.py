@@ -11,14 +11,15 @@ from airflow.sdk.exceptions import AirflowRescheduleException, AirflowSkipExcept
 
 from anlam.errors import AnlamError
 from anlam.gates import approve, judge
+from anlam.records.task_ids import GATE, GPU_QUEUE
 from anlam.report.approvals import alternatives, approval_note, rejection_note, request_markdown, request_text
 from anlam.run import Waiting
+from anlam.storage.base import Store
 from anlam.storage.digests import digest_of
 from anlam.storage.manifest import Verdict
 from anlam.storage.output import Output, find_output, open_output
-from anlam.storage.store import Store
 from anlam_airflow.alerts import run_address, send
-from anlam_airflow.context import Task, is_embedded, journalled, log
+from anlam_airflow.context import JournalledTask, is_embedded, journalled, log
 from anlam_airflow.triggers import BatchJobTrigger
 
 APPROVE, REJECT = "Approve", "Reject"
@@ -55,7 +56,7 @@ class StageOperator(BaseOperator):
         if each:
             kwargs.setdefault("trigger_rule", "none_failed")  # an empty fan-out is skipped, and the month goes on
         if not is_embedded():
-            kwargs.setdefault("pool", GPU_POOL if kwargs.get("queue") == "gpu" else SHARD_POOL if shard else None)
+            kwargs.setdefault("pool", GPU_POOL if kwargs.get("queue") == GPU_QUEUE else SHARD_POOL if shard else None)
         super().__init__(map_index_template=SHARD_NAME if shard else None, **kwargs)
         self.stage, self.inputs, self.shard = stage, inputs or {}, shard
         self.each = {name: outputs.operator.task_id for name, outputs in (each or {}).items()}
@@ -64,7 +65,7 @@ class StageOperator(BaseOperator):
     def execute(self, context: Context, event: object = None) -> str | list[str]:
         with journalled(context, self.shard) as task:
             result = self.stage(task.run, **self._arguments(context, task.run.store))
-            if self.queue == "gpu" and is_embedded():
+            if self.queue == GPU_QUEUE and is_embedded():
                 gc.collect()  # a model's objects refer to each other, and the next task needs their gigabytes
             if isinstance(result, Waiting):
                 self._wait(task, result)
@@ -85,18 +86,14 @@ class StageOperator(BaseOperator):
             arguments[name] = [_opened(store, name, ref) for ref in _mapped_refs(context, task_id)]
         return arguments | ({"shard": self.shard} if self.shard else {})
 
-    def _wait(self, task: Task, waiting: Waiting) -> None:
+    def _wait(self, task: JournalledTask, waiting: Waiting) -> None:
         task.record("waiting", reason=waiting.reason)
         if is_embedded() and waiting.job and (job := (task.run.id, waiting.job)) not in _jobs_met:
             # In one process, a deferred shard holds up the others. So they first get a turn to order their jobs.
             _jobs_met.add(job)
             raise AirflowRescheduleException(datetime.now(UTC))
         log.info("Shard %s waits: %s", self.shard, waiting.reason)
-        settings = task.run.settings
-        poll_seconds = getattr(settings.labeller, "poll_seconds", 60)
-        trigger = BatchJobTrigger(
-            waiting.until.isoformat(), poll_seconds, waiting.job, waiting.endpoint, settings.connections.google
-        )
+        trigger = BatchJobTrigger(waiting.until.isoformat(), task.run.settings.llm.poll_seconds, waiting.job)
         self.defer(
             trigger=trigger, method_name="execute", timeout=waiting.until - datetime.now(UTC) + timedelta(hours=1)
         )
@@ -148,7 +145,7 @@ class GateOperator(HITLOperator):
                 return self.ref
         return self.execute(context)
 
-    def _output(self, task: Task) -> Output:
+    def _output(self, task: JournalledTask) -> Output:
         output = find_output(task.run.store, self.ref) if self.ref else None
         if output is None:
             raise AnlamError("the task before this gate left no output: clear that task")
@@ -158,7 +155,7 @@ class GateOperator(HITLOperator):
 def gated(task_id: str, stage: Callable[..., Any], *, shard: Any = "", **options: Any) -> XComArg:
     """A stage and its gate. Options such as `inputs`, `each` and `queue` go to the stage."""
     output = StageOperator(task_id=task_id, stage=stage, shard=shard, **options).output
-    return GateOperator(task_id=f"{task_id}_gate", ref=output, shard=shard).output
+    return GateOperator(task_id=task_id + GATE, ref=output, shard=shard).output
 
 
 def _opened(store: Store, name: str, ref: str | None) -> Output:

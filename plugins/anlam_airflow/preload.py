@@ -7,7 +7,7 @@ from importlib import import_module
 
 for module in (
     "anlam_airflow.operators",
-    "anlam.labelling.vertex.jobs",
+    "anlam.llm.providers.vertex",
     "anlam.storage.s3",
     "google.cloud.aiplatform_v1",
     "google.cloud.storage",

@@ -3,7 +3,7 @@ import json
 import polars as pl
 import pytest
 
-from anlam.exports import WRITERS
+from anlam.corpus.exports import WRITERS
 from anlam_cli.commands.corpus import FORMATS
 from anlam_cli.main import main
 from tests.fakes.releases import publish

@@ -8,9 +8,9 @@ import boto3
 import httpx
 import pytest
 
+from anlam.llm.ledger import Ledger
 from anlam.report.status import read_status
 from anlam.storage.journal import latest_journals
-from anlam.storage.ledger import Ledger
 from anlam.storage.store import store_at
 from anlam_cli.main import main
 from tests.fakes.troubled import troubled  # noqa: F401

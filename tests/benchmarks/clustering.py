@@ -72,8 +72,8 @@ def same_partition(ours, theirs):
 
 
 def lexicon_vectors(data, scale=1):
+    from anlam.clustering.word_vectors import embed, train_model
     from anlam.language import load_language
-    from anlam.vectors import embed, train_model
 
     lower = load_language("tr").lower
     texts = (lower(path.read_text(encoding="utf-8")) for path in sorted(data.statutes.glob("*.md")))

@@ -9,11 +9,11 @@ from pathlib import Path
 import polars as pl
 
 from anlam.clustering import cluster_vectors
-from anlam.labelling.vertex.relations import Labelling
-from anlam.labelling.vertex.requests import pack
-from anlam.labelling.vertex.topic import compact
+from anlam.clustering.word_vectors import embed
+from anlam.llm.requests import pack
+from anlam.llm.tasks.base import compact
+from anlam.llm.tasks.labelling import Labelling
 from anlam.maintenance.preview import preview
-from anlam.vectors import embed
 from tests.benchmarks.harness import argument_parser, print_table
 from tests.benchmarks.pipeline import listed_keys, run_of, write_project
 from tests.fakes.project import toml
@@ -60,15 +60,15 @@ def main():
         config.write_text(toml({"inputs": {"terms": ["terms.txt"]}, "labeller": labeller}))
         terms_alone = preview(run_of(config, "2027-01"))
 
-    language, topic, price = run.language, Labelling(run), run.settings.labeller.batch_price
+    language, task, price = run.language, Labelling(run), run.settings.labeller.batch_price
     keys = listed_keys(options.data)
     folds = language.fold(keys)
     terms = sorted({folds.get(key, key) for key in keys})
     items = pl.DataFrame({"key": terms, "text": terms, "cluster": cluster_vectors(embed(model, terms), max_size=50)})
-    teacher, preamble = Teacher(terms), tokens([topic.instruction, compact(topic.response_schema)])
+    teacher, preamble = Teacher(terms), tokens([task.instruction, compact(task.response_schema)])
 
     def ours(name, asked):
-        requests = pack(topic, asked.with_columns(tries=0), items)
+        requests = pack(task, asked.with_columns(tries=0), items)
         answers = [teacher.answer(json.loads(request.question)) for request in requests]
         tokens_in = preamble * len(requests) + tokens(request.question for request in requests)
         tokens_out = tokens(map(compact, answers))
@@ -78,7 +78,7 @@ def main():
     def papers():
         calls = items.group_by("cluster").agg("text")["text"].to_list()
         answers = [teacher.answer({"ask": [call]}) for call in calls]
-        instruction = round(tokens([topic.instruction]) * PAPER_INSTRUCTION_CHARACTERS / len(topic.instruction))
+        instruction = round(tokens([task.instruction]) * PAPER_INSTRUCTION_CHARACTERS / len(task.instruction))
         tokens_in = instruction * len(calls) + tokens(map(compact, calls))
         tokens_out = tokens(map(in_the_papers_format, calls, answers))
         pairs = sum(1 for answer in answers for _ in pairs_of(answer))

@@ -2,10 +2,11 @@
 
 import polars as pl
 
-from anlam.columns import each_distinct
-from anlam.dictionary import filter_dictionary
-from anlam.language import load_knowledge, load_language
+from anlam.corpus.dictionary_filter import filter_dictionary
+from anlam.knowledge import load_knowledge
+from anlam.language import load_language
 from anlam.readers.dictionaries import read_dictionary
+from anlam.tables.columns import each_distinct
 from tests.benchmarks.harness import argument_parser, print_table
 
 OUR_REASONS = ["ambiguous", "a piece of a sentence", "a verb and a word that is none"]

@@ -85,7 +85,7 @@ def term_list(data, scale=1):
     if data:
         terms = json.loads(data.lexicon.read_text(encoding="utf-8"))["words"]
     else:
-        from anlam.language import load_knowledge
+        from anlam.knowledge import load_knowledge
 
         words = sorted({word for term in load_knowledge("tr").starter_terms() for word in term.split()})
         terms = [" ".join(draw.sample(words, draw.choice([2, 2, 3]))) for _ in range(PAPER_TERMS)]

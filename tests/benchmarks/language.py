@@ -7,6 +7,7 @@ import time
 import tomllib
 from pathlib import Path
 
+from anlam.extraction.terms import extract_terms
 from anlam.language import load_language
 from anlam.language.tr import folding
 from anlam.readers.documents import read_document
@@ -29,7 +30,7 @@ def share(name, part, whole):
 
 
 def keys_in(text):
-    return {TURKISH.key(found.term) for found in TURKISH.extract([text])}
+    return {TURKISH.key(found.term) for found in extract_terms([text], TURKISH)}
 
 
 def lexicon(data):

@@ -8,15 +8,16 @@ from typing import NamedTuple
 
 import polars as pl
 
+from anlam.clustering.word_vectors import train_model
 from anlam.gates import judge
 from anlam.handoffs.clusters import CLUSTERS
-from anlam.language import load_knowledge, load_language
+from anlam.knowledge import load_knowledge
+from anlam.language import load_language
 from anlam.run import Run, Waiting
 from anlam.settings import load_settings
 from anlam.stages import changes, clusters, dictionary, documents, inputs, lexicon, merge, release, shards, vectors
 from anlam.storage.output import find_output, open_output
 from anlam.storage.store import open_store
-from anlam.vectors import train_model
 from tests.benchmarks.harness import argument_parser, cached, measure, print_table, term_list
 from tests.fakes.batch import Fate
 from tests.fakes.project import toml

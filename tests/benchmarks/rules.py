@@ -12,10 +12,12 @@ from pathlib import Path
 import polars as pl
 
 from anlam import cluster_vectors
-from anlam.labelling.offline import claims, label_terms
-from anlam.language import load_knowledge, load_language
+from anlam.clustering.word_vectors import embed, train_model
+from anlam.extraction.terms import extract_terms
+from anlam.knowledge import load_knowledge
+from anlam.labelling.offline_claims import claims, label_terms
+from anlam.language import load_language
 from anlam.records import DOMAINS
-from anlam.vectors import embed, train_model
 from tests.benchmarks.harness import argument_parser, cached, measure, print_table
 
 VERDICTS = dict(line.split("\t") for line in Path(__file__).with_name("rules_verdicts.tsv").read_text().splitlines())
@@ -43,7 +45,7 @@ def lexicon_of(code, terms, vectors, expansions=None):
 def papers_lexicon(data, vectors):
     """It has no expansions of its own, so the statutes' abbreviations are added."""
     language, meanings = load_language("tr"), defaultdict(set)
-    for found in language.extract(statutes(data)):
+    for found in extract_terms(statutes(data), language):
         if found.expansion:
             meanings[language.key(found.term)].add(language.key(found.expansion))
     expansions = {key: min(options) for key, options in meanings.items() if len(options) == 1}

@@ -15,6 +15,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import torch
 from sentence_transformers import CrossEncoder
+from sklearn.metrics import f1_score
 from transformers import AutoModel, AutoTokenizer, XLMRobertaConfig
 
 from anlam.training.classifier import Classifier
@@ -22,13 +23,13 @@ from anlam.training.embedder import Embedder, embed_untrained
 from anlam.training.hardware import best_device
 from anlam.training.kinds import TRAINERS
 from anlam.training.pairs import ANTONYM, CO_HYPONYM, NONE, SYNONYM, Pairs, number_pairs
-from anlam.training.presets import KINDS, PRESETS, load_profile
-from anlam.training.scoring import Confusion, calibration_error, synonym_ranks
-from anlam.training.student import Job
+from anlam.training.presets import KINDS, PRESETS, load_language_models
+from anlam.training.scoring import calibration_error, macro_f1, synonym_ranks
+from anlam.training.setup import TrainingInput
 from tests.benchmarks import stock_training as stock
 from tests.benchmarks.harness import argument_parser, print_table
 
-PROFILE = load_profile("tr")
+PROFILE = load_language_models("tr")
 FULL = PRESETS["full"]
 STOCK = {"embedder": stock.train_embedder, "classifier": stock.train_classifier}
 ON_GPU = best_device().type == "cuda"
@@ -41,7 +42,7 @@ def read_pairs(*files):
 
 
 def wordnet_pairs():
-    from anlam.language import load_knowledge
+    from anlam.knowledge import load_knowledge
 
     pairs = number_pairs(islice(load_knowledge("tr").wordnet_pairs(), 60_000))
     # Speed does not depend on the labels, but the stock classifier wants all three.
@@ -59,7 +60,7 @@ def e5_large_shape(tokenizer, folder):
 
 def train(kind, base, pairs, preset, folder):
     shutil.rmtree(folder, ignore_errors=True)
-    return TRAINERS[kind](Job(base, pairs, preset, PROFILE), folder)
+    return TRAINERS[kind](TrainingInput(base, pairs, preset, PROFILE), folder)
 
 
 def peak_gb():
@@ -106,26 +107,38 @@ def classifying(folder, pairs):
     reference = None
     for name, call in calls.items():
         call(keys[:300])
-        start, chances = time.perf_counter(), call(keys)
+        start, probabilities = time.perf_counter(), call(keys)
         rate = len(keys) / (time.perf_counter() - start)
-        first_rate, first = reference = reference or (rate, chances)
-        yield name, rate, rate / first_rate, int((chances.argmax(1) != first.argmax(1)).sum()), gap(chances, first)
+        first_rate, first = reference = reference or (rate, probabilities)
+        yield (
+            name,
+            rate,
+            rate / first_rate,
+            int((probabilities.argmax(1) != first.argmax(1)).sum()),
+            gap(probabilities, first),
+        )
 
 
 def gap(ours, theirs):
     return float(np.abs(ours - theirs).max())
 
 
-def classifier_row(name, test, chances, strangers=None):
-    confusion = Confusion.of(test.labels, chances.argmax(1))
-    spotted = "-" if strangers is None else float((strangers.argmax(1) == NONE).mean())
-    return name, confusion.macro_f1, *confusion.f1[:NONE].tolist(), calibration_error(test.labels, chances), spotted
+def classifier_row(name, test, probabilities, negatives=None):
+    answers = probabilities.argmax(1)
+    spotted = "-" if negatives is None else float((negatives.argmax(1) == NONE).mean())
+    return (
+        name,
+        macro_f1(test.labels, answers),
+        *f1_score(test.labels, answers, labels=range(NONE), average=None).tolist(),
+        calibration_error(test.labels, probabilities),
+        spotted,
+    )
 
 
 def classifier_scores(folder, test):
-    classifier, drawn = Classifier(folder), test.with_strangers(len(test), np.random.default_rng(0))
-    strangers = classifier.probabilities(drawn.where(drawn.labels == NONE).spelt())
-    yield classifier_row("anlam", test, classifier.probabilities(test.spelt()), strangers)
+    classifier, drawn = Classifier(folder), test.with_random_negatives(len(test), np.random.default_rng(0))
+    negatives = classifier.probabilities(drawn.where(drawn.labels == NONE).spelt())
+    yield classifier_row("anlam", test, classifier.probabilities(test.spelt()), negatives)
     yield classifier_row("anlam, --related", test, classifier.probabilities(test.spelt(), related=True))
 
 
@@ -149,8 +162,8 @@ def print_scores(base, data, tests, models, options):
     test = tests["classifier"]
     rows = list(classifier_scores(models / "classifier", test))
     if options.stock:
-        chances = stock.train_classifier(base, data["classifier"])[0].predict(test.spelt(), apply_softmax=True)
-        rows.append(classifier_row("stock trainer", test, chances))
+        probabilities = stock.train_classifier(base, data["classifier"])[0].predict(test.spelt(), apply_softmax=True)
+        rows.append(classifier_row("stock trainer", test, probabilities))
     header = [
         "Classifier",
         "Macro-F1",

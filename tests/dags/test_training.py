@@ -69,12 +69,12 @@ def test_the_trials_winner_is_trained_and_a_lone_candidate_has_no_trial(first, b
 
 def test_the_card_leads_with_human_labels_and_names_its_release(first):
     classifier = promoted_models(first.store)["classifier"]
-    exam, card = classifier.scores.exams[0], classifier.card().read_text()
-    assert [exam.name for exam in classifier.scores.exams] == ["wordnet", "unseen", "validation"]
-    assert list(exam.classes) == ["synonym", "antonym", "co-hyponym"]
-    assert sum(sum(row.values()) for row in exam.confusion.values()) == exam.size > 1000
-    assert sum(part.size for part in exam.domains.values()) == exam.size
-    for text in ("releases/2027-01/r1", f"**{exam.score:.3f}**", "| legal |", "| antonym | co-hyponym | unrelated |"):
+    test, card = classifier.scores.tests[0], classifier.card().read_text()
+    assert [test.name for test in classifier.scores.tests] == ["wordnet", "unseen", "validation"]
+    assert list(test.classes) == ["synonym", "antonym", "co-hyponym"]
+    assert sum(sum(row.values()) for row in test.confusion.values()) == test.size > 1000
+    assert sum(part.size for part in test.domains.values()) == test.size
+    for text in ("releases/2027-01/r1", f"**{test.score:.3f}**", "| legal |", "| antonym | co-hyponym | unrelated |"):
         assert text in card
 
 
@@ -94,7 +94,9 @@ def test_a_model_is_promoted_only_if_it_is_no_worse(run, trained):
     reconfigure(trained, "classifier", models=[before["classifier"].scores.base], epochs=1.001)  # the same steps
     steps, after = train(run, trained), promoted_models(trained.store)
     new = {kind: Evaluated(find_output(trained.store, steps[f"{kind}.evaluate"].ref)) for kind in before}
-    assert [new[kind].scores.rival_score for kind in before] == [old.scores.exams[0].score for old in before.values()]
+    assert [new[kind].scores.compared_score for kind in before] == [
+        old.scores.tests[0].score for old in before.values()
+    ]
     assert after["embedder"].evaluation.ref == before["embedder"].evaluation.ref != new["embedder"].evaluation.ref
     assert "is not promoted" in new["embedder"].card().read_text()
     assert after["classifier"].evaluation.ref == new["classifier"].evaluation.ref != before["classifier"].evaluation.ref

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from anlam.storage.ledger import Ledger
+from anlam.llm.ledger import Ledger
 from anlam.storage.models import named_models, promoted_models
 from anlam.storage.releases import open_release
 from tests.fakes.project import Project

@@ -8,7 +8,7 @@ import time
 import pytest
 
 from anlam.errors import AnlamError
-from anlam.storage.ledger import Ledger
+from anlam.llm.ledger import Ledger
 from tests.fakes.batch import ROW_FAULTS, Fate
 from tests.fakes.project import Project
 
@@ -157,9 +157,9 @@ def test_an_unknown_model_is_refused_and_costs_nothing(run, paying, google):
 
 
 def test_two_runs_at_once_with_different_shards(run, paying, google, tmp_path_factory):
-    rival = Project(tmp_path_factory.mktemp("rival"))
-    rival.configure(store=paying.settings.store, labeller=google.settings(shard_size=15, pilot_size=5))
-    rival.configure(clusters=paying.document["clusters"])
+    other = Project(tmp_path_factory.mktemp("other"))
+    other.configure(store=paying.settings.store, labeller=google.settings(shard_size=15, pilot_size=5))
+    other.configure(clusters=paying.document["clusters"])
     script = (
         "import os, pathlib; from anlam_airflow import embedded; home = pathlib.Path.cwd();"
         "os.environ |= embedded.airflow_environment(home, home / 'anlam.toml'); embedded.prepare_database(home);"
@@ -167,7 +167,7 @@ def test_two_runs_at_once_with_different_shards(run, paying, google, tmp_path_fa
     )
     # Both runs wait on the first job, and race from there on.
     google.fate = lambda job: Fate(held=not google.jobs)
-    with subprocess.Popen([sys.executable, "-c", script], cwd=rival.folder, stdout=subprocess.DEVNULL) as process:
+    with subprocess.Popen([sys.executable, "-c", script], cwd=other.folder, stdout=subprocess.DEVNULL) as process:
         threading.Thread(target=release_when_both_wait, args=(paying.store, google), daemon=True).start()
         run(paying)
     assert process.returncode == 0

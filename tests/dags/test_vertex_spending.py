@@ -6,8 +6,8 @@ import shutil
 import pytest
 
 from anlam.errors import AnlamError
-from anlam.labelling.vertex.relations import Labelling
-from anlam.storage.ledger import Ledger
+from anlam.llm.ledger import Ledger
+from anlam.llm.tasks.labelling import Labelling
 from anlam_cli.main import main
 from tests.fakes.batch import Fate
 from tests.fakes.project import TERMS

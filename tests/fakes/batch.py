@@ -92,10 +92,10 @@ def reply_to(row, fault, teacher, wrong):
 
 
 def output_files(job, replies):
-    """Shuffled, with a row repeated and a stranger's row. A job that did not finish leaves only increments."""
+    """Shuffled, with a row repeated and a foreign's row. A job that did not finish leaves only increments."""
     lines = [json.dumps(reply, ensure_ascii=False) for reply in replies]
-    stranger = [json.dumps(reply | {"custom_id": "r-stranger"}) for reply in replies[:1]]
-    lines = lines + lines[:1] + stranger
+    foreign = [json.dumps(reply | {"custom_id": "r-foreign"}) for reply in replies[:1]]
+    lines = lines + lines[:1] + foreign
     random.Random(job.name).shuffle(lines)
     files = {"incremental_predictions/0/predictions.jsonl": [], "incremental_predictions/1/predictions.jsonl": lines}
     if job.fate.state in ("SUCCEEDED", "PARTIALLY_SUCCEEDED"):

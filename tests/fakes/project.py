@@ -9,7 +9,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from anlam.cache import cache_folder
+from anlam.local_files import cache_folder
 from anlam.settings import load_settings
 from anlam.storage.journal import latest_journals
 from anlam.storage.releases import open_release
@@ -45,7 +45,7 @@ DICTIONARY = "mukavele,sözleşme\nşahit,tanık\nmuhakeme,yargılama\n"
 @cache
 def tiny_fasttext():
     """Shared between test runs: training is not repeatable, and takes a second or two."""
-    from anlam.vectors import train_model
+    from anlam.clustering.word_vectors import train_model
 
     path = cache_folder() / "tests" / "tiny-fasttext-1.bin"
     path.parent.mkdir(exist_ok=True)

@@ -4,8 +4,7 @@ from dataclasses import replace
 
 import polars as pl
 
-from anlam.columns import in_key_order
-from anlam.data_card import describe
+from anlam.corpus.data_card import describe
 from anlam.handoffs.corpus import RELEASE
 from anlam.handoffs.models import EVALUATION, MODEL
 from anlam.language import load_language
@@ -14,6 +13,7 @@ from anlam.storage.manifest import Verdict
 from anlam.storage.models import POINTER, Pointer
 from anlam.storage.releases import publish_release
 from anlam.storage.store import open_store
+from anlam.tables.columns import in_key_order
 
 key = load_language("tr").key
 

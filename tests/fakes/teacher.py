@@ -3,7 +3,8 @@
 import random
 import re
 
-from anlam.language import load_knowledge, load_language
+from anlam.knowledge import load_knowledge
+from anlam.language import load_language
 from anlam.records import DOMAINS
 
 SYLLABLES = [consonant + vowel for consonant in "bcfghjpvz" for vowel in "aou"]

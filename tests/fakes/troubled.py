@@ -5,8 +5,8 @@ from functools import cache
 import pytest
 
 from anlam.errors import AnlamError
+from anlam.llm.ledger import Ledger
 from anlam.storage.journal import latest_journals
-from anlam.storage.ledger import Ledger
 from tests.fakes.batch import Fate
 from tests.fakes.project import TERMS, Project
 from tests.fakes.vertex import FakeVertex

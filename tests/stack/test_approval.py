@@ -5,7 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from anlam.storage.ledger import Ledger
+from anlam.llm.ledger import Ledger
 from tests.fakes.project import TERMS
 from tests.stack import browser
 

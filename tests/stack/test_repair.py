@@ -5,7 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from anlam.storage.ledger import Ledger
+from anlam.llm.ledger import Ledger
 from anlam.storage.releases import open_release
 from tests.fakes.batch import Fate
 from tests.stack import browser

@@ -7,7 +7,7 @@ from itertools import groupby
 from anlam.applications.guesses import guess_synonyms
 from anlam.applications.thesaurus import Config, Thesaurus, open_thesaurus
 from anlam.errors import AnlamError
-from anlam.language.base import Occurrence
+from anlam.language.rules import Occurrence
 
 OPERATORS = {"AND", "OR", "NOT", "TO"}
 WORD = re.compile(r"\S+")

@@ -3,12 +3,10 @@
 import logging
 from collections.abc import Sequence
 from functools import lru_cache
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from anlam.cache import cache_folder
+from anlam.local_files import atomic_path, cache_folder
 from anlam.storage.digests import digest_of
 from anlam.storage.models import Evaluated
 from anlam.storage.output import Output
@@ -40,10 +38,8 @@ def _vectors(keys: Sequence[str], embedder: Evaluated, release: Output) -> np.nd
     path = folder / f"{digest_of([release.digest, embedder.model.digest])[:16]}.npy"
     if not path.exists():
         log.info("embedding the release's %s terms, once; --no-models does without", f"{len(keys):,}")
-        folder.mkdir(parents=True, exist_ok=True)
-        for outdated in set(folder.glob("*.npy")) - {path}:
+        for outdated in set(folder.glob("[!.]*.npy")) - {path}:
             outdated.unlink(missing_ok=True)
-        with TemporaryDirectory(dir=folder) as scratch:
-            np.save(Path(scratch, path.name), load_embedder(embedder.folder()).embed(keys))
-            Path(scratch, path.name).replace(path)
+        with atomic_path(path) as draft:
+            np.save(draft, load_embedder(embedder.folder()).embed(keys))
     return np.load(path, mmap_mode="r")

@@ -9,7 +9,7 @@ from typing import Literal
 from anlam.applications.guesses import Basis, guess_antonyms, models_for
 from anlam.applications.positions import Lines
 from anlam.applications.thesaurus import Config, Thesaurus, open_thesaurus
-from anlam.language.base import Occurrence
+from anlam.language.rules import Occurrence
 from anlam.readers.documents import unwrapped
 
 Within = Literal["paragraph", "document"]

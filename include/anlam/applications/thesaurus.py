@@ -8,8 +8,9 @@ from pathlib import Path
 import polars as pl
 
 from anlam.applications.preference import choose_preferred
+from anlam.extraction.terms import extract_terms
 from anlam.language import load_language
-from anlam.language.base import Occurrence
+from anlam.language.rules import Occurrence
 from anlam.records import Relation
 from anlam.settings import load_settings
 from anlam.storage.output import Output
@@ -55,7 +56,7 @@ class Thesaurus:
 
     def missing_terms(self, text: str) -> set[str]:
         """What the text defines, abbreviates or repeats, and the corpus lacks. Any text has other unknown words."""
-        missing = {self.language.key(found.term) for found in self.language.extract([text])} - self.keys
+        missing = {self.language.key(found.term) for found in extract_terms([text], self.language)} - self.keys
         return missing - {key for key, entry in self.language.fold(missing).items() if entry in self.keys}
 
     def preferred(self, keys: Collection[str]) -> dict[str, str]:

@@ -9,9 +9,9 @@ from anlam.handoffs.declaration import REJECTS, Handoff
 from anlam.handoffs.lexicon import ORIGINS
 from anlam.handoffs.requests import over_budget
 from anlam.records import DOMAINS, RELATIONS
+from anlam.records.plans import PlanFacts
 from anlam.settings import Gates, Settings
 from anlam.storage.output import Output
-from anlam.storage.plans import PlanFacts
 
 ITEMS = pl.Schema({"key": pl.String, "reason": pl.String})
 """The reason why an item has no answer, or "" if it has one."""

@@ -6,7 +6,7 @@ from typing import Any
 
 import polars as pl
 
-from anlam.storage.manifest import Request
+from anlam.storage.manifest import ApprovalRequest
 
 Rows = pl.DataFrame | pl.LazyFrame
 """Lazy ones are streamed, so a table need not fit in memory."""
@@ -23,7 +23,7 @@ class Check:
     """Shown on failure in place of the offending rows."""
     observed: str = ""
     """With its unit, in place of the bare number that Great Expectations reports."""
-    request: Request | None = None
+    request: ApprovalRequest | None = None
     """If a person may let a failure through."""
 
 
@@ -69,7 +69,7 @@ def within(
     most: float | None = None,
     examples: Rows | None = None,
     unit: str = "{:,.10g}",
-    request: Request | None = None,
+    request: ApprovalRequest | None = None,
 ) -> Check:
     """`value` is a number: NaN fails. `unit` formats it."""
     arguments = {"column": "value", "min_value": least, "max_value": most}

@@ -16,7 +16,7 @@ def _lexicon_keys(output: Output) -> pl.Series:
 
 
 def _expect_fasttext(fasttext: Output, settings: Settings) -> Iterator[Check]:
-    from anlam.vectors import check_model
+    from anlam.clustering.word_vectors import check_model
 
     fault = ""
     try:

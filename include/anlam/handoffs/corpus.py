@@ -5,7 +5,6 @@ from typing import Any
 
 import polars as pl
 
-from anlam.changes import KINDS, gravest_first
 from anlam.handoffs.answers import expect_pairs
 from anlam.handoffs.checks import Check, count_rows, holds, nothing_vanished, one_of, row_count, unique, within
 from anlam.handoffs.declaration import REJECTS, Handoff
@@ -14,6 +13,7 @@ from anlam.handoffs.requests import drifted, uncompared
 from anlam.records import PAIR, RECORD_FIELDS, RELATIONS, SOURCES
 from anlam.settings import Settings
 from anlam.storage.output import Output
+from anlam.tables.changes import KINDS, gravest_first
 
 RECORDS = pl.Schema(
     {
@@ -73,8 +73,8 @@ def _expect_changes(changes: Output, settings: Settings) -> Iterator[Check]:
 
 
 def _expect_little_drift(rows: pl.LazyFrame, facts: dict[str, Any], most: float) -> Iterator[Check]:
-    changed = {name: rows.filter((pl.col("relation") == name) | (pl.col("was") == name)) for name in RELATIONS}
-    counts: dict[str, int] = {name: count_rows(changed[name]) - facts["restored"].get(name, 0) for name in RELATIONS}
+    changed = {str(name): rows.filter((pl.col("relation") == name) | (pl.col("was") == name)) for name in RELATIONS}
+    counts = {name: count_rows(pairs) - facts["restored"].get(name, 0) for name, pairs in changed.items()}
     request = drifted(facts["previous"], most, counts, facts["before"])
     for relation, count in counts.items():
         claim = f"at most {most:.0%} of the {relation} pairs differ from {facts['previous']} (gates.max_drift)"

@@ -14,10 +14,10 @@ import polars as pl
 from anlam import handoffs
 from anlam.handoffs.checks import Check, Rows, count_rows
 from anlam.settings import Settings
+from anlam.storage.base import Store, as_json
 from anlam.storage.digests import digest_of, file_digest
 from anlam.storage.manifest import Manifest
 from anlam.storage.output import TRANSFERS, Output, find_output, scan_table
-from anlam.storage.store import Store, as_json
 
 REJECTS = pl.Schema({"item": pl.String, "reason": pl.String})
 ROW_GROUP = 2**16  # fixed, so that equal tables are equal bytes however their rows arrive
@@ -93,7 +93,7 @@ class Recipe:
         files: Mapping[str, Path | Writer] | None = None,
         facts: Mapping[str, Any] | None = None,
     ) -> Output:
-        """`files` may name folders, and tables that are Parquet already. A rival that finished first wins."""
+        """`files` may name folders, and tables that are Parquet already. Of two writers, the first to finish wins."""
         schemas = self.handoff.tables
         contents: dict[str, Path | Writer] = {
             f"{name}.parquet": partial(_write_table, rows, schemas[name]) for name, rows in (tables or {}).items()
@@ -120,7 +120,7 @@ class Recipe:
             inputs=self._input_digests,
             input_refs=self._input_refs,
             settings=dict(self.settings),
-            folder=self.place or f"{self.ref}/{digest_of(files)[:12]}",  # training is not repeatable; rivals differ
+            folder=self.place or f"{self.ref}/{digest_of(files)[:12]}",  # two trainings give different files
             files=files,
             rows=rows,
             facts=dict(facts),
@@ -128,8 +128,8 @@ class Recipe:
 
     def _commit(self, manifest: Manifest) -> Output:
         if not self.store.create(f"{self.ref}/manifest.json", as_json(manifest)):
-            if rival := self.find():
-                return rival
+            if first := self.find():
+                return first
             self.store.save(f"{self.ref}/manifest.json", manifest)
             self.store.delete(f"{self.ref}/verdict.json")
         return Output(self.store, self.ref, manifest, fresh=True)

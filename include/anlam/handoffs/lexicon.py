@@ -12,9 +12,9 @@ from anlam.handoffs.checks import Check, few, holds, nothing_vanished, one_of, r
 from anlam.handoffs.declaration import REJECTS, Handoff
 from anlam.language import load_language
 from anlam.settings import Settings
+from anlam.storage.base import REQUESTS, Damaged
 from anlam.storage.digests import digest_of
 from anlam.storage.output import Output
-from anlam.storage.store import REQUESTS, Damaged
 
 Content = TypeVar("Content")
 

@@ -8,9 +8,9 @@ import polars as pl
 from anlam.handoffs.checks import Check, holds, one_of, row_count, unique, within
 from anlam.handoffs.declaration import Handoff
 from anlam.records import DOMAINS, PAIR, RELATIONS
+from anlam.records.scores import Scores
 from anlam.settings import Settings
 from anlam.storage.output import Output
-from anlam.storage.scores import Scores
 
 LABELLED = pl.Schema(dict.fromkeys((*PAIR, "relation", "domain"), pl.String))
 SIDED = pl.Schema(dict.fromkeys((*LABELLED, "side"), pl.String))
@@ -68,13 +68,17 @@ def _expect_model(model: Output, settings: Settings) -> Iterator[Check]:
 
 def _expect_evaluation(evaluation: Output, settings: Settings) -> Iterator[Check]:
     scores = Scores.model_validate(evaluation.facts)
-    rows = [{"exam": exam.name, "size": exam.size, "score": exam.score} for exam in scores.exams]
-    exams = pl.DataFrame(rows, schema={"exam": pl.String, "size": pl.Int64, "score": pl.Float64})
-    yield row_count("the scores lead with human labels on unseen terms", exams.head(1).filter(exam="wordnet"), 1)
-    yield holds("every exam has questions", exams, pl.col("size") > 0)
-    yield holds("every score lies between 0 and 1", exams, pl.col("score").is_between(0, 1))
-    compared = pl.DataFrame({"rival": [scores.rival], "score": [scores.rival_score]})
-    yield holds("the current model sat the same exam", compared, pl.col("rival").is_null() == pl.col("score").is_null())
+    rows = [{"test": test.name, "size": test.size, "score": test.score} for test in scores.tests]
+    tests = pl.DataFrame(rows, schema={"test": pl.String, "size": pl.Int64, "score": pl.Float64})
+    yield row_count("the scores lead with human labels on unseen terms", tests.head(1).filter(test="wordnet"), 1)
+    yield holds("every test has pairs", tests, pl.col("size") > 0)
+    yield holds("every score lies between 0 and 1", tests, pl.col("score").is_between(0, 1))
+    compared = pl.DataFrame({"compared_with": [scores.compared_with], "score": [scores.compared_score]})
+    yield holds(
+        "the current model was scored on the same pairs",
+        compared,
+        pl.col("compared_with").is_null() == pl.col("score").is_null(),
+    )
     yield within("there is a model card", "README.md" in evaluation.manifest.files, least=1)
 
 

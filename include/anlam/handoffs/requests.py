@@ -2,16 +2,16 @@
 
 from collections.abc import Mapping
 
-from anlam.storage.manifest import Request
-from anlam.storage.plans import RESERVE, PlanFacts
+from anlam.records.plans import RESERVE, PlanFacts
+from anlam.storage.manifest import ApprovalRequest
 from anlam.storage.releases import describe_damage, release_name
 
 ITEMS = {"extraction": "Passages to read", "labelling": "Terms to label"}
 
 
-def over_budget(plan: PlanFacts, month: str, budget_usd: float) -> Request:
+def over_budget(plan: PlanFacts, month: str, budget_usd: float) -> ApprovalRequest:
     estimate, limit = plan.estimate, f"${plan.limit_usd:,.2f}"
-    return Request(
+    return ApprovalRequest(
         question=f"Let {month} spend up to {limit}?",
         why=(
             f"The {plan.subject} plan is estimated at ${estimate.usd:,.2f}, which with its reserve would take the "
@@ -30,12 +30,12 @@ def over_budget(plan: PlanFacts, month: str, budget_usd: float) -> Request:
     )
 
 
-def drifted(previous: str, most: float, changed: Mapping[str, int], before: Mapping[str, int]) -> Request:
+def drifted(previous: str, most: float, changed: Mapping[str, int], before: Mapping[str, int]) -> ApprovalRequest:
     def figure(relation: str) -> str:
         count, had = changed[relation], before.get(relation, 0)
         return f"{count:,} against {had:,} before" + (f" ({count / had:.0%})" if had else "")
 
-    return Request(
+    return ApprovalRequest(
         question=f"Publish a corpus that differs much from {release_name(previous)}?",
         why=(
             f"Over {most:.0%} of a relation's pairs have been added, removed or relabelled. "
@@ -47,9 +47,9 @@ def drifted(previous: str, most: float, changed: Mapping[str, int], before: Mapp
     )
 
 
-def uncompared(damaged: Mapping[str, list[str]], previous: str | None, pairs: int) -> Request:
+def uncompared(damaged: Mapping[str, list[str]], previous: str | None, pairs: int) -> ApprovalRequest:
     faults = "; ".join(describe_damage(ref, files) for ref, files in damaged.items())
-    return Request(
+    return ApprovalRequest(
         question="Publish a corpus that could not be compared with the last release?",
         why=f"Changes and withdrawn terms cannot be measured from it, since {faults}.",
         figures={"Pairs in the new corpus": f"{pairs:,}", "Compared with": release_name(previous or "no release")},

@@ -2,19 +2,19 @@
 
 from typing import TYPE_CHECKING
 
+from anlam.records.plans import Subject
 from anlam.run import Run
-from anlam.settings.labeller import Vertex
-from anlam.storage.plans import Subject
+from anlam.settings.labeller import Llm
 
 if TYPE_CHECKING:
     from anlam.labelling.base import Labeller
 
 
 def labeller_for(run: Run, subject: Subject) -> "Labeller":
-    if isinstance(run.settings.labeller, Vertex):
-        from anlam.labelling.vertex.labeller import VertexLabeller
+    if isinstance(run.settings.labeller, Llm):
+        from anlam.labelling.llm import LlmLabeller
 
-        return VertexLabeller(run, subject, run.settings.labeller)
-    from anlam.labelling.offline_labeller import OfflineLabeller
+        return LlmLabeller(run, subject, run.settings.labeller)
+    from anlam.labelling.offline import OfflineLabeller
 
     return OfflineLabeller(run, subject)

@@ -4,9 +4,9 @@ from typing import Any
 
 import polars as pl
 
+from anlam.records.plans import Estimate, Subject
 from anlam.run import Run, Waiting
 from anlam.storage.output import Output
-from anlam.storage.plans import Estimate, Subject
 
 QUESTIONS = pl.Schema({"key": pl.String, "text": pl.String, "cluster": pl.Int64, "title": pl.String})
 """What can be asked about: terms, or passages of documents. Shards are named after their titles."""

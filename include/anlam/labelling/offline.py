@@ -1,90 +1,52 @@
-"""The offline labeller: wordnet look-up and rules of term formation. It abstains when unsure."""
+"""The labeller that needs no account. Its answers are free, so it keeps none."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from functools import cache
-from itertools import chain
-from typing import NamedTuple
+from typing import Any
 
 import polars as pl
 
-from anlam.language.base import Language
-from anlam.language.formation import Compounds, Partners, Swaps, listed_partners
-from anlam.language.grammar import Grammar
-from anlam.language.knowledge import Knowledge
-from anlam.language.likeness import skeleton
-from anlam.language.lookup import Lookup
-from anlam.records import Relation
+from anlam.handoffs.answers import LABELS
+from anlam.labelling.base import QUESTIONS, Labeller, Quote
+from anlam.records.plans import Estimate
+from anlam.storage.digests import digest_of
+from anlam.storage.output import Output
+from anlam.tables.columns import each_distinct, in_key_order, with_domain
 
 
-class Claim(NamedTuple):
-    key: str
-    other: str
-    relation: Relation
-    evidence: str
+class OfflineLabeller(Labeller):
+    def plan_settings(self) -> dict[str, Any]:
+        return self.run.settings.labeller.model_dump()
 
+    def passages(self, documents: Output) -> pl.DataFrame:
+        return QUESTIONS.to_frame()  # the language's rules have read the documents already
 
-def label_terms(language: Language, knowledge: Knowledge, lexicon: pl.DataFrame, keys: Sequence[str]) -> pl.DataFrame:
-    """The relations of `keys`, a shard of the lexicon, as the columns key, other, relation and evidence.
+    def quote(self, items: pl.DataFrame) -> Quote:
+        return Quote(items.with_columns(ask=True, pilot=False), Estimate(items=len(items)))
 
-    A key's rows do not depend on its shard, so a pair of lexicon terms comes once from each of them, with one label.
-    """
-    settled = [claim for claim in _settle(claims(knowledge, lexicon, keys)) if not _is_copy(knowledge.grammar, claim)]
-    others = lexicon.filter(pl.col("key").is_in([claim.other for claim in settled]))
-    spellings = dict(others.select("key", "term").rows())
-    rows = [
-        claim._replace(other=spellings.get(claim.other) or language.tidy(knowledge.senses.spelling(claim.other)))
-        for claim in settled
-    ]
-    return pl.DataFrame(rows, schema=dict.fromkeys(Claim._fields, pl.String), orient="row").sort("key", "other")
+    def answer(self, plan: Output, shard: str, items: pl.DataFrame) -> Output:
+        run, keys = self.run, items["key"].to_list()
+        inputs = {name: plan.input(name) for name in ("lexicon", "clusters")}
+        recipe = LABELS.recipe(
+            run.store, 1, inputs, kind="offline", rules=run.rules, items=len(keys), keys=digest_of(keys)
+        )
+        if done := recipe.find():
+            return done
+        from anlam.labelling.offline_claims import label_terms
 
-
-def claims(knowledge: Knowledge, lexicon: pl.DataFrame, keys: Sequence[str]) -> Iterator[Claim]:
-    """What each source says, the surest first, with conflicts left in."""
-    asked, known = set(keys), set(lexicon["key"].to_list())
-    yield from (claim for claim in _abbreviations(lexicon, known) if claim.key in asked)
-    guesses = _guesses(knowledge, Lookup(knowledge, known), keys)
-    yield from (claim for claim in guesses if claim.other in known or claim.other in knowledge.senses)
-    clusters = lexicon.filter(pl.col("key").is_in(list(keys)).any().over("cluster")).group_by("cluster").agg("key")
-    pairs = chain.from_iterable(map(Compounds(knowledge).same_head, clusters["key"].to_list()))
-    yield from (Claim(key, other, "co-hyponym", "rule:same-head") for key, other in pairs if key in asked)
-
-
-def _guesses(knowledge: Knowledge, lookup: Lookup, keys: Sequence[str]) -> Iterator[Claim]:
-    """Most of the forms that the rules build are no terms at all."""
-    grammar, profile = knowledge.grammar, knowledge.profile
-    sources: list[tuple[Partners, Relation, str]] = [
-        (Swaps(grammar, listed_partners(profile.synonyms)).of, "synonym", "rule:synonym-swap"),
-        (Swaps(grammar, listed_partners(profile.antonyms)).of, "antonym", "rule:antonym-swap"),
-        (lookup.synonyms, "synonym", "wordnet"),
-        (lookup.antonyms, "antonym", "wordnet"),
-        (lookup.co_hyponyms, "co-hyponym", "wordnet"),
-        (Swaps(grammar, cache(lookup.synonyms)).within, "synonym", "rule:wordnet-swap"),
-    ]
-    for key in keys:
-        yield from (Claim(key, other, "antonym", f"rule:{rule}") for other, rule in grammar.negations(key))
-        for source, relation, evidence in sources:
-            yield from (Claim(key, other, relation, evidence) for other in source(key))
-
-
-def _abbreviations(lexicon: pl.DataFrame, known: set[str]) -> Iterator[Claim]:
-    for key, expansion in lexicon.filter(pl.col("expansion") != "").select("key", "expansion").rows():
-        if expansion in known:
-            yield Claim(key, expansion, "synonym", "rule:abbreviation")
-            yield Claim(expansion, key, "synonym", "rule:abbreviation")
-
-
-def _settle(claims: Iterable[Claim]) -> Iterator[Claim]:
-    """One claim a pair. A co-hyponym gives way to the closer relations, and those two cancel each other."""
-    pairs: dict[tuple[str, str], dict[Relation, Claim]] = defaultdict(dict)
-    for claim in claims:
-        pairs[claim.key, claim.other].setdefault(claim.relation, claim)
-    for said in pairs.values():
-        if not ("synonym" in said and "antonym" in said):
-            yield said.get("synonym") or said.get("antonym") or said["co-hyponym"]
-
-
-def _is_copy(grammar: Grammar, claim: Claim) -> bool:
-    """Whether its two terms are one, spelt or inflected in two ways."""
-    same_start = claim.key[:2] == claim.other[:2]
-    return skeleton(claim.key) == skeleton(claim.other) or (same_start and grammar.inflects(claim.key, claim.other))
+        lexicon = inputs["lexicon"].table("lexicon").join(inputs["clusters"].table("members"), "key").sort("key")
+        found = label_terms(run.language, run.knowledge, lexicon, keys).join(items.select("key", "text"), "key")
+        pairs = found.with_columns(
+            asked="key",
+            key1="key",
+            key2=each_distinct(found["other"], run.language.key),
+            term1="text",
+            term2="other",
+            source=pl.lit("offline"),
+            hypernym=pl.lit(""),
+        )
+        return recipe.write(
+            {
+                **{name: schema.to_frame() for name, schema in LABELS.tables.items()},
+                "items": items.select("key", reason=pl.lit("")),
+                "findings": with_domain(in_key_order(pairs), run.knowledge).sort("key1", "key2", "asked"),
+            }
+        )

@@ -1,4 +1,4 @@
-"""All that depends on the language. Each language is a package here, named by its code."""
+"""Keys, casing and inflection. Each language is a package here, named by its code."""
 
 import hashlib
 from functools import cache
@@ -10,9 +10,8 @@ from typing import TYPE_CHECKING
 from anlam.errors import AnlamError
 
 if TYPE_CHECKING:
-    from anlam.language.base import Language
-    from anlam.language.grammar import Grammar
     from anlam.language.knowledge import Knowledge
+    from anlam.language.rules import RuleLanguage
 
 
 def known_languages() -> list[str]:
@@ -33,15 +32,9 @@ def data_digest(code: str, pattern: str = "*.t[ox]*") -> str:
 
 
 @cache
-def load_language(code: str) -> "Language":
+def load_language(code: str) -> "RuleLanguage":
     return import_module(f"{_package(code)}.language").LANGUAGE
 
 
-@cache
-def load_grammar(code: str) -> "Grammar":
-    return load_knowledge(code).grammar
-
-
-@cache
-def load_knowledge(code: str) -> "Knowledge":
+def knowledge_of(code: str) -> "Knowledge":
     return import_module(f"{_package(code)}.knowledge").KNOWLEDGE

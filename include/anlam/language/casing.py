@@ -1,12 +1,9 @@
 """Chooses how the corpus shows a term that was typed in several ways. Lists capitalise anything, so words decide."""
 
 import re
-from collections.abc import Collection, Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Collection, Mapping, Sequence
+from typing import Protocol
 from unicodedata import normalize
-
-if TYPE_CHECKING:
-    from anlam.language.rules import RuleLanguage
 
 _WORD = re.compile(r"\w+")
 _STEM = re.compile(r"(?<!')\b[^\W\d_]{2,}")
@@ -14,7 +11,15 @@ _VOWEL = re.compile("[AEIOUY]")
 _LONGEST_ACRONYM = 7
 
 
-def natural_spelling(spellings: Sequence[str], language: "RuleLanguage") -> str:
+class Letters(Protocol):
+    words: Mapping[str, frozenset[str]]
+
+    def lower(self, text: str) -> str: ...
+    def upper(self, text: str) -> str: ...
+    def word_type(self, word: str) -> str: ...
+
+
+def natural_spelling(spellings: Sequence[str], language: Letters) -> str:
     key, seen = language.lower(spellings[0]), set(spellings)
     if seen == {key}:
         return key
@@ -33,7 +38,7 @@ def natural_spelling(spellings: Sequence[str], language: "RuleLanguage") -> str:
     return natural if language.lower(natural) == key else key
 
 
-def _is_name(key: str, seen: Collection[str], language: "RuleLanguage") -> bool:
+def _is_name(key: str, seen: Collection[str], language: Letters) -> bool:
     words = key.split(" ")
     if not any(spelling.rpartition(" ")[2][:1].isupper() for spelling in seen):
         return False
@@ -48,7 +53,7 @@ def _is_name(key: str, seen: Collection[str], language: "RuleLanguage") -> bool:
     return is_foreign or types[-1:] == ["name"] or (len(types) > 2 and types[0] == "name")
 
 
-def _spell(word: str, variants: set[str], in_name: bool, language: "RuleLanguage") -> str:
+def _spell(word: str, variants: set[str], in_name: bool, language: Letters) -> str:
     kind = language.word_type(word)
     if mixed := [each for each in variants if not each.isupper() and each[1:] != word[1:]]:  # kWh, YKr
         return min(mixed)

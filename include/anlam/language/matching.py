@@ -1,39 +1,43 @@
 """Finds known terms in running text. The keys are only probed, so their number costs nothing."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import cache
-from typing import TYPE_CHECKING
+from typing import NamedTuple
 
-from anlam.language.base import Occurrence
-
-if TYPE_CHECKING:
-    from anlam.language.rules import RuleLanguage
-
+Key = Callable[[str], str]
+HeadForms = Callable[[str, bool], Iterable[str]]
 MAX_WORDS = 16
 _WORD = re.compile(r"[^\W_][\w\u0300-\u036f\u00ad\u200b-\u200d]*+(?:['’´ʼ][^\W_][\w\u0300-\u036f]*+)?")
 _BREAK = re.compile(r"\n[^\S\n]*\n|[;:!?]|.{80}", re.DOTALL)
 
 
-def occurrences(text: str, keys: Collection[str], language: "RuleLanguage") -> Iterator[Occurrence]:
+class Occurrence(NamedTuple):
+    key: str
+    start: int
+    end: int
+
+
+def occurrences(text: str, keys: Collection[str], key: Key, head_forms: HeadForms) -> Iterator[Occurrence]:
+    """Where the text uses these terms, inflected or not: longest first, with no overlaps, in order."""
     taken, chosen = bytearray(len(text)), []
-    for found in sorted(_matches(text, keys, language), key=lambda each: (each.start - each.end, each.start)):
+    for found in sorted(_matches(text, keys, key, head_forms), key=lambda each: (each.start - each.end, each.start)):
         if taken.find(1, found.start, found.end) < 0:
             taken[found.start : found.end] = b"\1" * (found.end - found.start)
             chosen.append(found)
     return iter(sorted(chosen, key=lambda each: each.start))
 
 
-def _matches(text: str, keys: Collection[str], language: "RuleLanguage") -> Iterator[Occurrence]:
+def _matches(text: str, keys: Collection[str], key: Key, head_forms: HeadForms) -> Iterator[Occurrence]:
     @cache
     def forms(typed: str, in_phrase: bool) -> list[str]:
-        word = language.key(typed)
-        return list(dict.fromkeys([word, *language.head_forms(word, in_phrase)]))
+        word = key(typed)
+        return list(dict.fromkeys([word, *head_forms(word, in_phrase)]))
 
     @cache
     def joint(gap: str) -> str:
         """What stands between two words in a key; nothing if no term can span the gap."""
-        return "" if _BREAK.search(gap) else language.key(f"xx{gap}xxx")[2:-3]
+        return "" if _BREAK.search(gap) else key(f"xx{gap}xxx")[2:-3]
 
     phrases: list[tuple[int, str]] = []  # where each starts, and its key so far
     previous_end = 0

@@ -1,14 +1,15 @@
 """A language given as word lists and a few rules, from which spelling, folding, matching and extraction follow."""
 
-from abc import abstractmethod
+from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from anlam.language import casing, matching, spelling
-from anlam.language.base import Found, Language, Occurrence
+from anlam.language.matching import Occurrence
 
 if TYPE_CHECKING:
     import polars as pl
+
 
 WordType = Literal["common", "name", "abbreviation", "unknown"]
 
@@ -27,13 +28,42 @@ class PhraseShapes(NamedTuple):
     pattern: str  # a regex over a phrase's tags, then `|`, then the next word's tag
 
 
-class RuleLanguage(Language):
+class RuleLanguage(ABC):
+    code: str
+    name: str
     words: Mapping[str, frozenset[str]]  # conjunctions, minor_words, name_heads, likely_name_heads, units
+    foreign_spelling: str
+    """A pattern that is found in the keys of foreign terms, for the statistics."""
     characters: Mapping[int, str] = spelling.translation({})
     shapes: PhraseShapes
 
     @abstractmethod
+    def lower(self, text: str) -> str: ...
+
+    def upper(self, text: str) -> str:
+        return text.upper()
+
+    def entry_spelling(self, entry: str, spellings: Sequence[str]) -> str:
+        """How the corpus shows an entry of `fold`, given the tidy spellings of its forms and of itself."""
+        return self.natural_spelling([self._respell(entry, spelling) for spelling in spellings] or [entry])
+
+    def _respell(self, entry: str, spelling: str) -> str:
+        """The entry with the capitals of one of its forms, as far as the two agree."""
+        typed = self.lower(spelling)
+        shared = next(size for size in range(len(entry), -1, -1) if typed.startswith(entry[:size]))
+        respelt = self.upper(entry) if spelling.isupper() else spelling[:shared] + entry[shared:]
+        return respelt if self.lower(respelt) == entry else entry
+
+    def word_classes(self, key: str) -> set[Literal["verb", "other"]]:
+        """What the key can be as a dictionary's headword. Nothing, if it is a piece of a sentence."""
+        return {"verb", "other"}
+
+    @abstractmethod
     def word_type(self, word: str) -> WordType: ...
+
+    @abstractmethod
+    def head_forms(self, word: str, in_phrase: bool) -> Iterable[str]:
+        """What a key could end in, if this word is an inflection of its end; the closest first."""
 
     @abstractmethod
     def tag(self, word: str) -> str: ...
@@ -47,32 +77,26 @@ class RuleLanguage(Language):
         """The key as it would stand outside its sentence. A plural stays plural."""
 
     @abstractmethod
-    def head_forms(self, word: str, in_phrase: bool) -> Iterable[str]:
-        """What a key could end in, if this word is an inflection of its end; the closest first."""
-
-    @abstractmethod
     def definitions(self, documents: "pl.Series") -> Iterable[Definition]: ...
 
     def tidy(self, raw: str) -> str:
         return spelling.tidy(raw, self.characters)
 
     def key(self, raw: str) -> str:
+        """What decides a term's identity."""
         key = self.lower(tidy := self.tidy(raw))
         return key if len(key) == len(tidy) else self.key(key)  # lowering joined or split letters: tidy them again
 
     def fault(self, key: str) -> str | None:
+        """Why this is no term, if it is none."""
         return spelling.fault(key, self.words["conjunctions"])
 
     def natural_spelling(self, spellings: Sequence[str]) -> str:
         return casing.natural_spelling(spellings, self)
 
     def fold(self, keys: Collection[str]) -> dict[str, str]:
+        """Maps each key that is an inflected form to the key of its entry."""
         return {key: entry for key in keys if (entry := self.entry(key)) != key}
 
     def occurrences(self, text: str, keys: Collection[str]) -> Iterator[Occurrence]:
-        return matching.occurrences(text, keys, self)
-
-    def extract(self, documents: Iterable[str]) -> list[Found]:
-        from anlam.language.extraction import extract  # imports polars
-
-        return extract(documents, self)
+        return matching.occurrences(text, keys, self.key, self.head_forms)

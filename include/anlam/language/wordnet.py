@@ -2,7 +2,6 @@
 
 import hashlib
 import re
-import tempfile
 from collections.abc import Iterator
 from importlib.util import find_spec
 from itertools import permutations, product
@@ -12,8 +11,8 @@ from xml.etree.ElementTree import Element
 
 import msgspec
 
-from anlam.cache import cache_folder
 from anlam.errors import AnlamError
+from anlam.local_files import atomic_path, cache_folder
 from anlam.records import Relation
 
 CACHE_VERSION = 3  # bump when Synset or the parsing changes
@@ -62,10 +61,8 @@ def read_synsets(path: Path) -> list[Synset]:
         return msgspec.msgpack.decode(cached.read_bytes(), type=list[Synset])
     except (FileNotFoundError, msgspec.DecodeError):
         synsets = _parse(path)
-    with tempfile.TemporaryDirectory(dir=cached.parent) as scratch:
-        draft = Path(scratch, cached.name)
+    with atomic_path(cached) as draft:
         draft.write_bytes(msgspec.msgpack.encode(synsets))
-        draft.replace(cached)
     return synsets
 
 

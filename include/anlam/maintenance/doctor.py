@@ -3,22 +3,21 @@
 import time
 from collections.abc import Callable, Iterator
 from functools import partial
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import NamedTuple
 from uuid import uuid4
 
 import polars as pl
 
+from anlam.corpus.identity import check_store
 from anlam.errors import AnlamError
-from anlam.labelling.vertex.relations import Labelling
-from anlam.labelling.vertex.shard import ShardWork
+from anlam.llm.providers import provider_for
+from anlam.llm.shard import ShardWork
+from anlam.llm.tasks.labelling import Labelling
 from anlam.maintenance import verification
+from anlam.readers.sources import list_sources
 from anlam.run import Run, Waiting
-from anlam.settings.labeller import Vertex
-from anlam.sources import list_sources
-from anlam.storage.identity import check_store
-from anlam.storage.store import Damaged
+from anlam.settings.labeller import Llm
+from anlam.storage.base import Damaged
 
 
 class Finding(NamedTuple):
@@ -42,19 +41,10 @@ def examine(run: Run, live: bool, verify: bool) -> Iterator[Finding]:
         ("inputs", partial(_inputs, run), "correct the path under [inputs] or [vectors]"),
         ("store", partial(_store, run), "correct `store`, or the rights to it"),
     ]
-    if isinstance(settings := run.settings.labeller, Vertex):
-        trials += [
-            (
-                "staging",
-                partial(_staging, run, settings),
-                "correct labeller.staging, or grant roles/storage.objectUser",
-            ),
-            ("vertex", partial(_vertex, run, settings), "correct labeller.project, or grant roles/aiplatform.user"),
-        ]
-        if live:
-            trials.append(("live job", partial(_live_job, run, settings), "fix that, and try again"))
-    elif live:
-        raise AnlamError('--live needs labeller.kind = "vertex"')
+    if isinstance(run.settings.labeller, Llm):
+        trials += provider_for(run.settings.llm, run.access).checks()
+    if live:
+        trials.append(("live job", partial(_live_job, run, run.settings.llm), "fix that, and try again"))
     for subject, trial, advice in trials:
         try:
             yield Finding(subject, True, trial())
@@ -101,31 +91,7 @@ def _store(run: Run) -> str:
     return f"{run.store.location} takes conditional writes"
 
 
-def _staging(run: Run, settings: Vertex) -> str:
-    from anlam.labelling.vertex.client import Staging
-
-    staging, folder = (
-        Staging(settings.storage_endpoint, run.access.google_key),
-        f"{settings.staging.rstrip('/')}/doctor",
-    )
-    with TemporaryDirectory() as scratch:
-        path, uri = Path(scratch, "trial"), f"{folder}/{uuid4().hex}"
-        path.write_text("trial")
-        staging.upload(uri, path)
-        staging.list(folder)
-        staging.download(uri, path)
-        staging.delete(uri)
-    return f"{settings.staging} can be written, listed and read"
-
-
-def _vertex(run: Run, settings: Vertex) -> str:
-    from anlam.labelling.vertex.jobs import Courier
-
-    Courier(run, settings).jobs_at(settings.parent).find(settings.parent, "anlam-doctor")
-    return f"the batch jobs of {settings.parent} can be listed"
-
-
-def _live_job(run: Run, settings: Vertex) -> str:
+def _live_job(run: Run, settings: Llm) -> str:
     probe = Probe(run)
     terms = [cluster[0] for cluster in probe.examples["question"]["ask"]]
     keys = [run.language.key(term) for term in terms]

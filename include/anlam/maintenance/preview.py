@@ -6,23 +6,23 @@ from tempfile import TemporaryDirectory
 
 import polars as pl
 
-from anlam.baseline import find_baseline
+from anlam.corpus.baseline import find_baseline
+from anlam.corpus.identity import check_store
 from anlam.labelling import labeller_for
-from anlam.labelling.vertex.bank import Bank
-from anlam.labelling.vertex.passages import Extraction
+from anlam.llm.answers import StoredAnswers
+from anlam.llm.tasks.extraction import Extraction
+from anlam.records.base import Stored
+from anlam.records.plans import RESERVE, Estimate, PlanFacts
 from anlam.run import Run
 from anlam.settings import Vectors
-from anlam.settings.labeller import Vertex
+from anlam.settings.labeller import Llm
 from anlam.stages.documents import read_documents
 from anlam.stages.inputs import copy_inputs
 from anlam.stages.lexicon import build_lexicon
 from anlam.stages.shards import items_of, plan_extraction
+from anlam.storage.base import Store
 from anlam.storage.folder import FolderStore
-from anlam.storage.identity import check_store
-from anlam.storage.manifest import Stored
 from anlam.storage.output import Output
-from anlam.storage.plans import RESERVE, Estimate, PlanFacts
-from anlam.storage.store import Store
 
 # The paper's documents added 33,000 terms; 48 MB of statutes are about 15,000 passages.
 NEW_TERMS_PER_PASSAGE = 2
@@ -85,7 +85,9 @@ def _forecast(run: Run) -> Forecast:
     documents = read_documents(run, inputs)
     plan = plan_extraction(run, documents)
     facts, paid = PlanFacts.model_validate(plan.facts), run.settings.labeller
-    read_before = [Bank(Extraction(run), paid, plan.table("items")["key"]).gather()] if isinstance(paid, Vertex) else []
+    read_before = (
+        [StoredAnswers(Extraction(run), paid, plan.table("items")["key"]).gather()] if isinstance(paid, Llm) else []
+    )
     terms = _as_questions(run, build_lexicon(run, inputs, documents, plan, read_before))
     labeller, expected = labeller_for(run, "labelling"), facts.estimate.items * NEW_TERMS_PER_PASSAGE
     quote = labeller.quote(terms)

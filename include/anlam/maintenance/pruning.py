@@ -9,15 +9,15 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from itertools import islice
 
-from anlam.baseline import was_mixed_with_starter
+from anlam.corpus.baseline import was_mixed_with_starter
 from anlam.errors import AnlamError
 from anlam.maintenance.runs import RunRecord, recorded_runs
-from anlam.report import TRAINING
+from anlam.records.task_ids import TRAINING
 from anlam.storage import models, releases
+from anlam.storage.base import Store
 from anlam.storage.lease import pruning_lease
 from anlam.storage.output import find_output, follow_ref
 from anlam.storage.releases import REF_PATTERN, month_and_revision
-from anlam.storage.store import Store
 
 log = logging.getLogger(__name__)
 

@@ -2,9 +2,9 @@
 
 from anlam.errors import AnlamError
 from anlam.storage import models, releases
+from anlam.storage.base import Store
 from anlam.storage.models import Evaluated, is_model_name, kind_of, named_models
 from anlam.storage.releases import describe_damage, release_faults, release_name
-from anlam.storage.store import Store
 
 
 def roll_back(store: Store, name: str | None, person: str) -> list[str]:

@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
-from anlam.report import TRAINING
+from anlam.records.task_ids import TRAINING
 from anlam.report.tasks import state_of, tasks_of
-from anlam.report.view import Task
+from anlam.report.view import TaskView
+from anlam.storage.base import Store
 from anlam.storage.journal import latest_journals, steps_in
-from anlam.storage.store import Store
 
 LONGEST_TASK = timedelta(hours=48)  # the DAGs' longest timeout
 LONGEST_WAIT = timedelta(days=7)  # beyond any batch job's
@@ -17,7 +17,7 @@ LONGEST_WAIT = timedelta(days=7)  # beyond any batch job's
 class RunRecord:
     folder: str
     dag: str
-    steps: list[Task]
+    steps: list[TaskView]
     is_latest: bool
     """Of its month."""
     is_open: bool
@@ -52,5 +52,5 @@ def _dag(folder: str) -> str:
     return folder.split("/")[1]
 
 
-def _last_start(tasks: list[Task]) -> datetime:
+def _last_start(tasks: list[TaskView]) -> datetime:
     return max(task.started for task in tasks if task.started)

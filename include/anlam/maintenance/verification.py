@@ -1,4 +1,4 @@
-"""Reading a store back, to find damage before a run does."""
+"""Parsed a store back, to find damage before a run does."""
 
 import re
 from collections.abc import Iterator
@@ -8,14 +8,16 @@ from datetime import UTC, datetime
 from typing import NamedTuple
 
 from anlam.errors import AnlamError
-from anlam.readers.files import is_litter
+from anlam.llm import ledger
+from anlam.llm.jobs import JobRunner
+from anlam.llm.ledger import JOBS, Job, WriteOff, job_folder
+from anlam.llm.providers import provider_for
+from anlam.readers.files import is_system_file
 from anlam.run import Run
-from anlam.settings.labeller import Vertex
-from anlam.storage import ledger, models, releases
+from anlam.storage import models, releases
+from anlam.storage.base import Damaged, Store
 from anlam.storage.journal import Journal, Step
-from anlam.storage.ledger import JOBS, Job, WriteOff, job_folder
 from anlam.storage.output import TRANSFERS, find_output
-from anlam.storage.store import Damaged, Store
 
 BACKUP = "Restore it from a backup"
 OUTPUT = re.compile(r"((?:work|models)/\w+/[0-9a-f]{20})/manifest\.json")
@@ -83,7 +85,7 @@ def faults_elsewhere(run: Run) -> Iterator[Fault]:
     for ref in sorted({*promoted, *(found[1] for found in map(OUTPUT.fullmatch, keys) if found)}):
         advice = promoted.get(ref, f"Delete the folder {ref}: a run makes it again")
         yield from (Fault(key, advice) for key in _damaged_output(store, ref, passed=ref in promoted))
-    copies = {key: found[1] for key in keys if (found := INPUT.fullmatch(key)) and not is_litter(key)}
+    copies = {key: found[1] for key in keys if (found := INPUT.fullmatch(key)) and not is_system_file(key)}
     yield from (Fault(key, "Delete it: a run copies the input again") for key in _mismatches(store, copies))
     for folder, record in (("runs", Step), ("months", Journal)):
         for key in store.keys(folder, ".json"):
@@ -105,13 +107,10 @@ def _damaged_output(store: Store, ref: str, *, passed: bool) -> list[str]:
 
 def refetch_rows(run: Run) -> Iterator[Job]:
     """The jobs whose damaged answers were whole in the staging bucket. They are stored under their SHA-256."""
-    from anlam.labelling.vertex.jobs import Courier
-
-    if not isinstance(settings := run.settings.labeller, Vertex):
-        raise AnlamError('--repair needs labeller.kind = "vertex", for its staging bucket')
+    runner = JobRunner(run.store, provider_for(run.settings.llm, run.access))
     for job in ledger.Ledger(run.store).jobs:
         is_damaged = job.receipt and any("/rows/" in key for key in _mismatches(run.store, job.files))
-        if job.receipt and is_damaged and Courier(run, settings).fetch_rows(job.intent.output) == job.receipt.rows:
+        if job.receipt and is_damaged and runner.fetch_rows(job.intent.output) == job.receipt.rows:
             yield job
 
 

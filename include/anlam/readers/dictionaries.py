@@ -6,7 +6,7 @@ from pathlib import Path
 
 import polars as pl
 
-from anlam.language.base import Language
+from anlam.language.rules import RuleLanguage
 from anlam.readers.delimited import Row, Shape
 from anlam.readers.files import Unreadable, naming, read_text, suffix_of
 from anlam.readers.headers import Headers, load_headers, plain
@@ -22,7 +22,7 @@ MYTHES_HEAD = re.compile(r"(?!\(\w*\)\||-\|)([^|]+)\|\s*\d+\s*")
 MYTHES_NOTE = re.compile(r"(.*) \((antonym|(?:generic|similar|related) term)\)")
 
 
-def read_dictionary(path: Path, language: Language) -> pl.DataFrame:
+def read_dictionary(path: Path, language: RuleLanguage) -> pl.DataFrame:
     """A headword with no candidate, or a relation that is none of ours, is kept for the filter to reject."""
     with naming(path):
         entries = list(_entries(path, load_headers(language.code)))

@@ -17,7 +17,7 @@ MIB = 2**20
 MAX_BYTES = 256 * MIB
 PACKERS = {".xz": lzma.open, ".gz": gzip.open}
 # Left beside users' files by Office, macOS and Windows.
-LITTER = (".", "~$", "__MACOSX", "Thumbs.db", "desktop.ini")
+SYSTEM_FILES = (".", "~$", "__MACOSX", "Thumbs.db", "desktop.ini")
 # Office wraps a file that has a password in its older container, which starts so.
 OLD_OFFICE = b"\xd0\xcf\x11\xe0"
 
@@ -40,8 +40,8 @@ def _explain(cause: Exception) -> str:
     return getattr(cause, "strerror", None) or f"damaged, or not what its name says ({cause})"
 
 
-def is_litter(name: str) -> bool:
-    return any(part.startswith(LITTER) for part in Path(name).parts)
+def is_system_file(name: str) -> bool:
+    return any(part.startswith(SYSTEM_FILES) for part in Path(name).parts)
 
 
 def list_files(paths: Iterable[Path]) -> list[Path]:
@@ -58,7 +58,9 @@ def list_files(paths: Iterable[Path]) -> list[Path]:
 
 
 def _files_in(folder: Path) -> list[Path]:
-    return sorted(path for path in folder.rglob("*") if path.is_file() and not is_litter(str(path.relative_to(folder))))
+    return sorted(
+        path for path in folder.rglob("*") if path.is_file() and not is_system_file(str(path.relative_to(folder)))
+    )
 
 
 def suffix_of(path: Path) -> str:

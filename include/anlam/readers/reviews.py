@@ -4,18 +4,19 @@ from pathlib import Path
 
 import polars as pl
 
-from anlam.language.base import Language
+from anlam.language.rules import RuleLanguage
 from anlam.readers.delimited import Row, Shape
 from anlam.readers.files import Unreadable, naming
 from anlam.readers.headers import Headers, load_headers, plain
 from anlam.readers.tables import Table, read_tables
 from anlam.records import RELATIONS, UNRELATED
+from anlam.tables.columns import in_key_order, with_keys
 
 DECISIONS = (*RELATIONS, UNRELATED)
 SCHEMA = {"term1": pl.String, "term2": pl.String, "decision": pl.String}
 
 
-def read_review(path: Path, language: Language) -> pl.DataFrame:
+def read_review(path: Path, language: RuleLanguage) -> pl.DataFrame:
     """The rows that have a decision, in order."""
     headers = load_headers(language.code)
     with naming(path):
@@ -45,3 +46,8 @@ def _decisions(table: Table, headers: Headers) -> list[tuple[str, str, str]]:
             raise Unreadable(f"row {number} has a decision but lacks a term")
         decisions.append((term1, term2, decision))
     return decisions
+
+
+def read_decisions(path: Path, language: RuleLanguage) -> pl.DataFrame:
+    """With each pair's keys, the lesser first."""
+    return in_key_order(with_keys(read_review(path, language), language))

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from anlam.language.base import Language
+from anlam.language.rules import RuleLanguage
 from anlam.readers.delimited import Row, Shape
 from anlam.readers.dictionaries import is_mythes, read_mythes
 from anlam.readers.files import Unreadable, naming
@@ -12,12 +12,12 @@ from anlam.readers.tables import Table, read_tables
 SETTING = "with inputs.term_column in the settings, or --column"
 
 
-def read_terms(path: Path, language: Language, column: str | None = None) -> list[str]:
+def read_terms(path: Path, language: RuleLanguage, column: str | None = None) -> list[str]:
     """The entries as written, in order. `column` is a header, or a position from 1; a single column needs neither."""
     return [term for term, _ in read_placed_terms(path, language, column)]
 
 
-def read_placed_terms(path: Path, language: Language, column: str | None = None) -> list[tuple[str, str]]:
+def read_placed_terms(path: Path, language: RuleLanguage, column: str | None = None) -> list[tuple[str, str]]:
     """Each entry with its place, such as `line 7`."""
     headers = load_headers(language.code)
 

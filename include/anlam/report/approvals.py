@@ -3,10 +3,10 @@
 from datetime import datetime
 
 from anlam.report.figures import moment
-from anlam.storage.manifest import Request, Verdict
+from anlam.storage.manifest import ApprovalRequest, Verdict
 
 
-def request_markdown(requests: list[Request], tab: str) -> str:
+def request_markdown(requests: list[ApprovalRequest], tab: str) -> str:
     """For Airflow's Required Actions, which shows the first question as its heading."""
     parts = []
     for request in requests:
@@ -17,7 +17,7 @@ def request_markdown(requests: list[Request], tab: str) -> str:
     return "\n\n".join([*parts, f"[Open this run's anlam tab]({tab}) for the details."])
 
 
-def request_text(requests: list[Request]) -> str:
+def request_text(requests: list[ApprovalRequest]) -> str:
     lines = []
     for request in requests:
         figures = (f"  {name}: {value}" for name, value in request.figures.items())
@@ -25,11 +25,11 @@ def request_text(requests: list[Request]) -> str:
     return "\n".join(lines)
 
 
-def alternatives(requests: list[Request]) -> str:
+def alternatives(requests: list[ApprovalRequest]) -> str:
     return " ".join(request.alternative for request in requests)
 
 
-def next_step(requests: list[Request]) -> str:
+def next_step(requests: list[ApprovalRequest]) -> str:
     return f"{alternatives(requests)} Then clear `inputs` with Downstream on."
 
 

@@ -2,15 +2,15 @@
 
 from contextlib import suppress
 
+from anlam.corpus.identity import has_own_releases, store_language
+from anlam.records.base import Stored
+from anlam.records.scores import Scores
+from anlam.records.statistics import Statistics
 from anlam.storage import models, releases
+from anlam.storage.base import Damaged, Store
 from anlam.storage.history import Event, Standing
-from anlam.storage.identity import has_own_releases, store_language
-from anlam.storage.manifest import Stored
 from anlam.storage.output import Output, find_output
 from anlam.storage.releases import release_name
-from anlam.storage.scores import Scores
-from anlam.storage.statistics import Statistics
-from anlam.storage.store import Damaged, Store
 
 
 class ListedRelease(Stored):

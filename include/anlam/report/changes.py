@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import polars as pl
 
-from anlam.changes import KINDS, gravest_first
-from anlam.columns import tally
 from anlam.storage.output import Output, scan_table
+from anlam.tables.changes import KINDS, gravest_first
+from anlam.tables.columns import tally
 
 PAGE = 25
 BASELINES = {"changes": "previous", "month_changes": "last_month"}

@@ -5,15 +5,15 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from anlam.changes import differences, gravest_first
-from anlam.columns import tally
 from anlam.errors import AnlamError
+from anlam.records.scores import Scores
 from anlam.report.figures import changes_summary, score
 from anlam.report.text import CONTROLS, table
+from anlam.storage.base import Store
 from anlam.storage.models import is_model_name, named_models
 from anlam.storage.releases import open_release, release_name
-from anlam.storage.scores import Scores
-from anlam.storage.store import Store
+from anlam.tables.changes import differences, gravest_first
+from anlam.tables.columns import tally
 
 
 def compare(store: Store, old: str, new: str, *, as_json: bool) -> Iterator[str]:
@@ -50,4 +50,4 @@ def _compare_models(store: Store, names: tuple[str, str], as_json: bool) -> Iter
 
 def _figures(scores: Scores) -> dict[str, str]:
     about = {"Trained on": release_name(scores.release), "Base": scores.base}
-    return about | {f"{scores.metric} on {exam.title}": score(exam.score) for exam in scores.exams}
+    return about | {f"{scores.metric} on {test.title}": score(test.score) for test in scores.tests}

@@ -3,23 +3,9 @@
 from collections.abc import Mapping
 from datetime import UTC, datetime
 
+from anlam.records.statistics import Statistics
 from anlam.storage.history import Event
 from anlam.storage.releases import release_name
-from anlam.storage.statistics import Statistics
-
-__all__ = [
-    "count",
-    "counted",
-    "dollars",
-    "duration",
-    "moment",
-    "release_name",
-    "release_summary",
-    "rollback_summary",
-    "score",
-    "share",
-    "size_bands",
-]
 
 BAND_STARTS = (1, 2, 3, 4, 5, 6, 11, 21, 51, 101)
 

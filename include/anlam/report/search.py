@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
-from anlam.language import load_grammar, load_language
+from anlam.language import knowledge_of, load_language
 from anlam.storage.output import Output, scan_table
 
 MOST = 500  # matches, and pairs of each relation
@@ -63,7 +63,7 @@ def _readings(index: Index, code: str, typed: str, fold: Callable[[str], str]) -
 
 @lru_cache
 def _endings(code: str, fold: Callable[[str], str]) -> frozenset[str]:
-    return frozenset(map(fold, load_grammar(code).endings))
+    return frozenset(map(fold, knowledge_of(code).grammar.endings))
 
 
 def plain(text: str) -> str:
@@ -85,7 +85,7 @@ def _index(corpus: Path, lexicon: Path, code: str) -> Index:
     sides = [scan_table(corpus).select(key=f"key{side}", term=f"term{side}", pairs=pl.lit(1)) for side in "12"]
     named = pl.concat([*sides, scan_table(lexicon).select("key", "term", pairs=pl.lit(0))])
     terms = named.group_by("key").agg(pl.first("term"), pl.sum("pairs").cast(pl.Int64)).sort("key").collect()
-    words, grammar = terms["key"].str.extract(r"(\S+)$").drop_nulls().unique().sort(), load_grammar(code)
+    words, grammar = terms["key"].str.extract(r"(\S+)$").drop_nulls().unique().sort(), knowledge_of(code).grammar
     rows = [(word, stem) for word in words for stem in sorted(grammar.stems(word) - {word})]
     stems = pl.DataFrame(rows, {"word": pl.String, "stem": pl.String}, orient="row")
     return Index(terms.with_columns(plain=_plain("key")), stems.with_columns(plain=_plain("stem")))

@@ -2,38 +2,40 @@
 
 from collections.abc import Iterator, Sequence
 
-from anlam.report.stages import Reading
-from anlam.report.view import Job, Shard, Stage, State
-from anlam.storage import ledger, plans
-from anlam.storage.plans import PILOT, PlanFacts
+from anlam.llm import ledger
+from anlam.records import plans
+from anlam.records.plans import PILOT, PlanFacts
+from anlam.records.task_ids import answer_task
+from anlam.report.stages import StageRecord
+from anlam.report.view import JobView, Shard, Stage, State
 
 
-def plans_in(readings: Sequence[Reading]) -> list[PlanFacts]:
-    manifests = (reading.manifest for reading in readings)
+def plans_in(records: Sequence[StageRecord]) -> list[PlanFacts]:
+    manifests = (record.manifest for record in records)
     return [PlanFacts.model_validate(each.facts) for each in manifests if each and each.handoff == "plan"]
 
 
-def list_shards(readings: Sequence[Reading], jobs: Sequence[ledger.Job], unstarted: State) -> list[Shard]:
+def list_shards(records: Sequence[StageRecord], jobs: Sequence[ledger.Job], unstarted: State) -> list[Shard]:
     """The plan names the shards, because a task that never ran, or was killed, could not name itself."""
-    mapped = {(each.task.task, each.task.map_index): each for each in readings if each.task.map_index >= 0}
+    mapped = {(each.task.task, each.task.map_index): each for each in records if each.task.map_index >= 0}
     shards = []
-    for plan in plans_in(readings):
+    for plan in plans_in(records):
         for (task, index), planned in _places(plan):
-            reading = mapped.pop((task, index), None)
-            is_its_own = reading and (reading.task.shard in ("", planned.name) or reading.stage.state == "failed")
+            record = mapped.pop((task, index), None)
+            is_its_own = record and (record.task.shard in ("", planned.name) or record.stage.state == "failed")
             absent = Stage(task=task, map_index=index, name=planned.name, state=unstarted)
-            stage = reading.stage if reading and is_its_own else absent
+            stage = record.stage if record and is_its_own else absent
             shards.append(_with_jobs(Shard.model_validate(dict(stage) | dict(planned)), plan.subject, jobs))
     planned_groups = {shard.group for shard in shards}
-    rest = [Shard.model_validate(dict(reading.stage)) for reading in mapped.values()]
+    rest = [Shard.model_validate(dict(record.stage)) for record in mapped.values()]
     # What a plan no longer lists is of no interest, unless it stops the run.
     return shards + [shard for shard in rest if shard.group not in planned_groups or shard.state == "failed"]
 
 
-def _places(plan: PlanFacts) -> Iterator[tuple[tuple[str, int], plans.Shard]]:
-    for group, is_pilot in (("pilot", True), ("shard", False)):
+def _places(plan: PlanFacts) -> Iterator[tuple[tuple[str, int], plans.PlannedShard]]:
+    for is_pilot in (True, False):
         for index, shard in enumerate(shard for shard in plan.shards if (shard.name == PILOT) == is_pilot):
-            yield (f"{plan.subject}.{group}.answer", index), shard
+            yield (answer_task(plan.subject, shard.name), index), shard
 
 
 def _with_jobs(shard: Shard, subject: str, jobs: Sequence[ledger.Job]) -> Shard:
@@ -41,9 +43,9 @@ def _with_jobs(shard: Shard, subject: str, jobs: Sequence[ledger.Job]) -> Shard:
     return shard.model_copy(update={"jobs": list(map(_job, own)), "usd": sum(job.usd for job in own)})
 
 
-def _job(job: ledger.Job) -> Job:
+def _job(job: ledger.Job) -> JobView:
     state = job.receipt.state if job.receipt else "submitted" if job.submission else "ordered"
-    return Job(
+    return JobView(
         number=job.number,
         id=job.submission.job if job.submission else None,
         state=state.lower().replace("_", " "),

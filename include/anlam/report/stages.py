@@ -3,46 +3,44 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from anlam.report.glance import Glance
-from anlam.report.view import FINISHED, GATE, Gate, Stage, Task
+from anlam.records.task_ids import GATE
+from anlam.report.view import FINISHED, Gate, Stage, TaskView
+from anlam.storage.base import Store
 from anlam.storage.manifest import Manifest, Verdict
-from anlam.storage.store import Store
 
 
-class Reading(NamedTuple):
-    task: Task
+class StageRecord(NamedTuple):
+    task: TaskView
     stage: Stage
     manifest: Manifest | None
 
 
-def read_stages(store: Glance, tasks: Sequence[Task]) -> list[Reading]:
-    for task in tasks:
-        if task.ref and not (task.manifest or task.verdict):  # version 0.1 kept no copies in its journals
-            name = "verdict" if task.task.endswith(GATE) else "manifest"
-            store.expect(f"{task.ref}/{name}.json", stamp=task.model_dump_json())
+def read_stages(store: Store, tasks: Sequence[TaskView]) -> list[StageRecord]:
     gates = {(task.task.removesuffix(GATE), task.map_index): task for task in tasks if task.task.endswith(GATE)}
     work = [task for task in tasks if not task.task.endswith(GATE)]
     return [_read(store, task, gates.get((task.task, task.map_index))) for task in work]
 
 
-def _read(store: Store, task: Task, gate: Task | None) -> Reading:
+def _read(store: Store, task: TaskView, gate: TaskView | None) -> StageRecord:
+    """The journals of version 0.1 have no copy of the manifest or the verdict."""
     manifest = task.manifest or (store.load(f"{task.ref}/manifest.json", Manifest) if task.ref else None)
     stage = Stage(
         **task.model_dump(include={"task", "map_index", "state", "reason", "seconds", "ref"}),
         name=task.shard or (task.task.replace(".", " ") if task.map_index < 0 else f"number {task.map_index + 1}"),
+        handoff=manifest.handoff if manifest else "",
         rows=manifest.rows if manifest else {},
         score=manifest.facts.get("score") if manifest else None,
     )
     if gate and task.state in FINISHED and not _judged_earlier_output(gate, task):
         stage = stage.model_copy(update=_judged(store, task, gate))
-    return Reading(task, stage, manifest)
+    return StageRecord(task, stage, manifest)
 
 
-def _judged_earlier_output(gate: Task, task: Task) -> bool:
+def _judged_earlier_output(gate: TaskView, task: TaskView) -> bool:
     return bool(gate.ref) and gate.ref != task.ref
 
 
-def _judged(store: Store, task: Task, gate: Task) -> dict[str, object]:
+def _judged(store: Store, task: TaskView, gate: TaskView) -> dict[str, object]:
     if gate.state in ("pending", "queued", "running"):
         return {"state": "checking"}
     verdict = gate.verdict or (store.load(f"{gate.ref}/verdict.json", Verdict) if gate.ref else None)

@@ -1,17 +1,17 @@
-"""The whole store at a glance, and one month's runs in full."""
+"""The whole store in brief, and one month's runs in full."""
 
 from anlam.errors import AnlamError
-from anlam.report.glance import Glance
+from anlam.llm.ledger import Ledger
+from anlam.records.base import Stored
+from anlam.report.prefetching import PrefetchingStore
 from anlam.report.runs import spend_on, view_run
 from anlam.report.tasks import journalled_tasks, state_of
 from anlam.report.view import RunView, Spend, State
 from anlam.settings import Settings
+from anlam.storage.base import Store
 from anlam.storage.journal import latest_journals
-from anlam.storage.ledger import Ledger
-from anlam.storage.manifest import Stored
 from anlam.storage.output import find_output
 from anlam.storage.releases import month_and_revision, read_pointer
-from anlam.storage.store import Store
 
 
 class Month(Stored):
@@ -33,13 +33,13 @@ class Status(Stored):
 
 def read_status(settings: Settings, store: Store, month: str | None = None) -> Status:
     """The runs are those of the given month, or else of the one that was last worked on."""
-    store = Glance(store)
+    store = PrefetchingStore(store)
     journals, pointer = latest_journals(store), read_pointer(store)
     published = pointer.versions.usable[::-1]
     for journal in journals:
-        store.expect_folder(journal.folder)
+        store.prefetch_folder(journal.folder)
     for ref in published:
-        store.expect(f"{ref}/manifest.json")
+        store.prefetch(f"{ref}/manifest.json")
     runs = {journal: tasks for journal in journals if (tasks := journalled_tasks(store, journal))}
     states = {journal: state_of(journal.dag, tasks) for journal, tasks in runs.items()}
     jobs = Ledger(store).jobs

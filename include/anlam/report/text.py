@@ -1,14 +1,20 @@
 """The status, for a terminal."""
 
 from collections.abc import Iterator, Sequence
+from io import StringIO
 from textwrap import indent
 
-from anlam.report import REFRESH, TRAINING
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from anlam.records.task_ids import REFRESH, TRAINING
 from anlam.report.catalog import Catalog
 from anlam.report.figures import count, counted, dollars, duration, release_name, release_summary, rollback_summary
 from anlam.report.status import Month, Status
 from anlam.report.view import Model, RunView, Shard, Stage
 
+WIDEST = 500  # so that no cell is wrapped or cut
 # Reasons quote terms, and a term must not be able to steer the terminal.
 CONTROLS = dict.fromkeys({*range(32), *range(127, 160)} - {ord("\n")}, " ")
 
@@ -96,7 +102,10 @@ def _gate(stage: Stage) -> str:
 
 def table(heads: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
     """A head that starts with ">" stands over numbers."""
-    lines = [[head.removeprefix(">") for head in heads], *rows]
-    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-    formats = [f"{'>' if head[:1] == '>' else '<'}{width}" for head, width in zip(heads, widths, strict=True)]
-    return "\n".join("  ".join(map(format, line, formats)).rstrip() for line in lines)
+    grid = Table(box=None, pad_edge=False, header_style=None)
+    for head in heads:
+        grid.add_column(Text(head.removeprefix(">")), justify="right" if head.startswith(">") else "left")
+    for row in rows:
+        grid.add_row(*map(Text, row))  # as Text, a cell is never read as markup
+    Console(file=(text := StringIO()), width=WIDEST, color_system=None).print(grid)
+    return "\n".join(line.rstrip() for line in text.getvalue().splitlines())

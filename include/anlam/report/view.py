@@ -3,37 +3,28 @@
 from datetime import datetime
 from typing import Literal
 
-from anlam.report import TRAINING
+from anlam.records.base import Stored
+from anlam.records.scores import Scores
+from anlam.records.statistics import Statistics
+from anlam.records.task_ids import GATE, GPU_QUEUE, TRAINING
 from anlam.storage import journal
 from anlam.storage.history import Standing
-from anlam.storage.manifest import Request, Result, Stored, requests_in
-from anlam.storage.scores import Scores
-from anlam.storage.statistics import Statistics
+from anlam.storage.manifest import Results
 
 State = Literal[journal.State, "pending", "queued", "checking", "retrying", "blocked", "skipped", "marked"]
 FINISHED = ("done", "reused", "passed", "approved")
 AT_WORK = ("running", "checking", "waiting", "retrying")
-GATE = "_gate"
 
 
-class Task(journal.Step):
+class TaskView(journal.Step):
     """A step, or a task that has left none."""
 
     state: State = "pending"  # type: ignore[assignment]
     started: datetime | None = None  # type: ignore[assignment]
 
 
-class Gate(Stored):
+class Gate(Results):
     state: State
-    results: list[Result]
-
-    @property
-    def failures(self) -> list[Result]:
-        return [result for result in self.results if not result.passed]
-
-    @property
-    def requests(self) -> list[Request]:
-        return requests_in(self.results)
 
 
 class Stage(Stored):
@@ -46,6 +37,7 @@ class Stage(Stored):
     reason: str = ""
     seconds: float = 0
     ref: str = ""
+    handoff: str = ""
     rows: dict[str, int] = {}
     score: float | None = None
     """Of a candidate model's trial."""
@@ -65,7 +57,7 @@ class Stage(Stored):
         return self.task + GATE if self.gate and self.gate.state != "passed" else self.task
 
 
-class Job(Stored):
+class JobView(Stored):
     number: int
     id: str | None
     state: str
@@ -78,7 +70,7 @@ class Job(Stored):
 class Shard(Stage):
     items: int | None = None
     to_ask: int | None = None
-    jobs: list[Job] = []
+    jobs: list[JobView] = []
     usd: float = 0
 
 
@@ -155,7 +147,7 @@ class RunView(Stored):
         queued = (stage.reason for stage in (*self.stages, *self.shards) if stage.state == "queued")
         # With no scheduler to ask: what follows the split is on that queue, until both models are scored.
         needs_gpu = self.dag == TRAINING and any(stage.ref for stage in self.stages) and len(self.models) < 2
-        return next(queued, waiting_for("gpu") if needs_gpu else "Waiting for the next task")
+        return next(queued, waiting_for(GPU_QUEUE) if needs_gpu else "Waiting for the next task")
 
 
 def waiting_for(queue: str) -> str:

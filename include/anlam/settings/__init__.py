@@ -11,7 +11,7 @@ from pydantic import Field, PrivateAttr, ValidationError, field_validator
 
 from anlam.errors import AnlamError
 from anlam.language import known_languages
-from anlam.settings.labeller import Labeller, Offline
+from anlam.settings.labeller import Labeller, Llm, Offline
 from anlam.settings.section import WORDNET, Location, Section
 from anlam.settings.training import Training
 
@@ -78,7 +78,14 @@ class Settings(Section):
 
     @property
     def budget_usd(self) -> float | None:
-        return getattr(self.labeller, "budget_usd", None)
+        """None for a labeller that costs nothing."""
+        return self.labeller.budget_usd
+
+    @property
+    def llm(self) -> Llm:
+        if not isinstance(self.labeller, Llm):
+            raise AnlamError('this needs an LLM, and labeller.kind is "offline"')
+        return self.labeller
 
     def command(self, *arguments: str) -> str:
         """An `anlam` command on these settings, to be pasted in any folder."""

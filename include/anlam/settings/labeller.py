@@ -1,4 +1,4 @@
-from typing import Annotated, Literal, Self
+from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -22,16 +22,16 @@ KNOWN_PRICES = {
 
 
 class Offline(Section):
+    budget_usd: ClassVar[None] = None
     kind: Literal["offline"] = "offline"
     shard_size: int = Field(default=25_000, gt=0)
 
 
-class Vertex(Section):
-    kind: Literal["vertex"]
-    project: str = Field(min_length=1)
-    staging: str = Field(pattern=r"^gs://[^/]+(/.*)?$")
-    location: str = Field(default="global", pattern=r"^[a-z0-9-]+$")
-    model: str = "gemini-3.5-flash-lite"
+class Llm(Section):
+    """What every provider has."""
+
+    kind: str
+    model: str
     price: Price | None = None
     thinking: Literal["MINIMAL", "LOW", "MEDIUM", "HIGH"] | None = None
     budget_usd: float = Field(default=25.0, ge=0, allow_inf_nan=False)
@@ -42,18 +42,12 @@ class Vertex(Section):
     poll_seconds: float = Field(default=60.0, gt=0)
     settle_seconds: float = Field(default=600.0, gt=0)
     max_wait_hours: float = Field(default=100.0, gt=0)  # Vertex may queue a job for 72 hours, then run it for 24
-    endpoint: str | None = Field(default=None, pattern=r"^https?://")
-    storage_endpoint: str | None = Field(default=None, pattern=r"^https?://")
 
     @model_validator(mode="after")
     def _price_is_known(self) -> Self:
         if not self.price and self.model not in KNOWN_PRICES:
             raise ValueError(f"the price of {self.model} is not known: set price = {{ input = ..., output = ... }}")
         return self
-
-    @property
-    def parent(self) -> str:
-        return f"projects/{self.project}/locations/{self.location}"
 
     @property
     def batch_price(self) -> Price:
@@ -63,6 +57,20 @@ class Vertex(Section):
     def thinking_level(self) -> str:
         """The least that the model allows, since thinking is billed as output."""
         return self.thinking or ("MINIMAL" if self.model.endswith("-lite") else "LOW")
+
+
+class Vertex(Llm):
+    kind: Literal["vertex"]
+    model: str = "gemini-3.5-flash-lite"
+    project: str = Field(min_length=1)
+    staging: str = Field(pattern=r"^gs://[^/]+(/.*)?$")
+    location: str = Field(default="global", pattern=r"^[a-z0-9-]+$")
+    endpoint: str | None = Field(default=None, pattern=r"^https?://")
+    storage_endpoint: str | None = Field(default=None, pattern=r"^https?://")
+
+    @property
+    def parent(self) -> str:
+        return f"projects/{self.project}/locations/{self.location}"
 
 
 Labeller = Annotated[Offline | Vertex, Field(discriminator="kind")]

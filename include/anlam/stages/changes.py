@@ -2,14 +2,14 @@
 
 import polars as pl
 
-from anlam.baseline import find_baseline, wrongly_withdrawn
-from anlam.changes import differences
-from anlam.columns import tally
+from anlam.corpus.baseline import find_baseline, wrongly_withdrawn
 from anlam.handoffs.corpus import CHANGED, CHANGES
 from anlam.records import PAIR
 from anlam.run import Run
 from anlam.storage.output import Output, find_output
 from anlam.storage.releases import month_and_revision
+from anlam.tables.changes import differences
+from anlam.tables.columns import tally
 
 VERSION = 2
 

@@ -1,17 +1,17 @@
 import polars as pl
 
-from anlam.columns import with_domain
 from anlam.handoffs.corpus import DICTIONARY
 from anlam.handoffs.lexicon import input_digest, read_inputs
 from anlam.run import Run
 from anlam.storage.output import Output
+from anlam.tables.columns import with_domain
 
 
 def filter_dictionaries(run: Run, inputs: Output) -> Output:
     recipe = DICTIONARY.recipe(run.store, 1, files=input_digest(inputs, "dictionaries"), rules=run.rules)
     if done := recipe.find():
         return done
-    from anlam.dictionary import filter_dictionary
+    from anlam.corpus.dictionary_filter import filter_dictionary
     from anlam.readers.dictionaries import read_dictionary
 
     pairs, rejects = ([schema.to_frame()] for schema in DICTIONARY.tables.values())

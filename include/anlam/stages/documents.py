@@ -6,6 +6,7 @@ import polars as pl
 
 from anlam.errors import AnlamError
 from anlam.handoffs.lexicon import DOCUMENTS, by_own_name, input_digest, input_paths
+from anlam.progress import with_progress
 from anlam.run import Run
 from anlam.storage.output import Output
 
@@ -16,10 +17,11 @@ def read_documents(run: Run, inputs: Output) -> Output:
     recipe = DOCUMENTS.recipe(run.store, 1, files=input_digest(inputs, "documents"), rules=run.rules)
     if done := recipe.find():
         return done
+    from anlam.extraction.terms import extract_terms
     from anlam.readers.documents import read_document
 
     texts, rejects = [], []
-    for name, path in input_paths(inputs, "documents"):
+    for name, path in with_progress(input_paths(inputs, "documents"), "Reading documents"):
         try:
             texts.append((name, read_document(path)))
         except AnlamError as error:
@@ -27,7 +29,7 @@ def read_documents(run: Run, inputs: Output) -> Output:
             rejects.append((name, by_own_name(error, name, path).removeprefix(f"{name}: ")))
     rows: dict[str, list] = {
         "documents": texts,
-        "found": run.language.extract(text for _, text in texts),
+        "found": extract_terms((text for _, text in texts), run.language),
         "rejects": rejects,
     }
     tables = {name: pl.DataFrame(rows[name], schema=schema, orient="row") for name, schema in DOCUMENTS.tables.items()}

@@ -9,11 +9,11 @@ from pydantic import RootModel
 
 from anlam.errors import AnlamError
 from anlam.handoffs.lexicon import INPUTS, input_key
+from anlam.readers.sources import Source, list_sources
 from anlam.run import Run
-from anlam.sources import Source, list_sources
+from anlam.storage.base import REQUESTS
 from anlam.storage.digests import digest_of, file_digest, version_of
 from anlam.storage.output import Output, find_output
-from anlam.storage.store import REQUESTS
 
 SEEN = "inputs/seen.json"
 Digests = RootModel[dict[str, str]]
@@ -48,7 +48,7 @@ def _copy_one(run: Run, source: Source, stored: set[str]) -> str:
     with TemporaryDirectory() as scratch:
         path = source.fetch(Path(scratch))
         if source.role == "vectors":  # one from S3 can be checked no sooner
-            from anlam.vectors import check_model
+            from anlam.clustering.word_vectors import check_model
 
             check_model(path)
         version, sha256 = version_of(path), file_digest(path)

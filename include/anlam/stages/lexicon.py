@@ -5,11 +5,11 @@ from collections.abc import Sequence
 
 import polars as pl
 
-from anlam.columns import each_distinct
 from anlam.handoffs.lexicon import LEXICON, input_digest, read_inputs
-from anlam.language.base import Language
+from anlam.language.rules import RuleLanguage
 from anlam.run import Run
 from anlam.storage.output import Output, numbered
+from anlam.tables.columns import each_distinct
 
 WORD = r"\p{L}+"
 
@@ -44,7 +44,7 @@ def build_lexicon(run: Run, inputs: Output, documents: Output, plan: Output, sha
     return recipe.write(tables, facts={"rows_in": len(mentions), "listed": len(seeds)})
 
 
-def _entries(mentions: pl.DataFrame, language: Language) -> dict[str, pl.DataFrame]:
+def _entries(mentions: pl.DataFrame, language: RuleLanguage) -> dict[str, pl.DataFrame]:
     spellings = each_distinct(mentions["term"], language.tidy)
     forms = each_distinct(spellings, language.lower)
     mentions = mentions.with_columns(
@@ -72,7 +72,7 @@ def _entries(mentions: pl.DataFrame, language: Language) -> dict[str, pl.DataFra
     }
 
 
-def _folds(mentions: pl.DataFrame, language: Language) -> dict[str, str]:
+def _folds(mentions: pl.DataFrame, language: RuleLanguage) -> dict[str, str]:
     """What an abbreviation stands for is a name, and keeps its plural unless its singular is a term as well."""
     forms = mentions["form"].unique().sort().to_list()
     folds = language.fold(forms)
@@ -81,7 +81,7 @@ def _folds(mentions: pl.DataFrame, language: Language) -> dict[str, str]:
     return {form: entry for form, entry in folds.items() if form not in names or entries[entry] > 1}
 
 
-def _with_uses(lexicon: pl.DataFrame, documents: Output, language: Language) -> pl.DataFrame:
+def _with_uses(lexicon: pl.DataFrame, documents: Output, language: RuleLanguage) -> pl.DataFrame:
     """How often the documents use each term's rarest word: enough to tell a living term from a dead one."""
     words = documents.scan("documents").select(word=pl.col("text").str.extract_all(WORD)).explode("word").drop_nulls()
     counts = words.group_by("word").len().collect(engine="streaming")

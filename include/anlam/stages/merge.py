@@ -5,15 +5,15 @@ from pathlib import Path
 
 import polars as pl
 
-from anlam.baseline import find_baseline, listed_terms, wrongly_withdrawn
-from anlam.columns import with_domain, with_keys
+from anlam.corpus.baseline import find_baseline, listed_terms, wrongly_withdrawn
+from anlam.corpus.merging import CLAIMS, merge
 from anlam.handoffs.checks import count_rows
 from anlam.handoffs.corpus import CORPUS, WITHDRAWN
 from anlam.handoffs.lexicon import input_digest, read_inputs
-from anlam.merging import CLAIMS, merge
 from anlam.run import Run
 from anlam.storage.digests import digest_of
 from anlam.storage.output import Output, numbered
+from anlam.tables.columns import with_domain
 
 
 def merge_pairs(run: Run, inputs: Output, lexicon: Output, dictionary: Output, shards: Sequence[Output]) -> Output:
@@ -52,7 +52,7 @@ def _withdrawn(run: Run, terms: pl.DataFrame) -> pl.DataFrame:
 
 
 def _decisions(run: Run, path: Path) -> pl.DataFrame:
-    from anlam.readers.reviews import read_review
+    from anlam.readers.reviews import read_decisions
 
-    rows = with_keys(read_review(path, run.language).rename({"decision": "relation"}), run.language)
+    rows = read_decisions(path, run.language).rename({"decision": "relation"})
     return with_domain(rows, run.knowledge).with_columns(source=pl.lit("review"))

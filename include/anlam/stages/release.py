@@ -5,14 +5,14 @@ from pathlib import Path
 
 import polars as pl
 
-from anlam.data_card import data_card, describe, sources_of
+from anlam.corpus.data_card import data_card, describe, sources_of
 from anlam.handoffs.corpus import RELEASE
 from anlam.handoffs.declaration import Writer
 from anlam.run import Run
+from anlam.storage.base import as_json
 from anlam.storage.models import move_models_out_of_work
 from anlam.storage.output import Output
 from anlam.storage.releases import claim_revision, publish_release, read_pointer
-from anlam.storage.store import as_json
 
 
 def write_release(run: Run, inputs: Output, clusters: Output, corpus: Output, changes: Output) -> Output:
@@ -51,7 +51,7 @@ def write_release(run: Run, inputs: Output, clusters: Output, corpus: Output, ch
 
 def publish(run: Run, release: Output) -> Output | None:
     """The release if it is now the current one; a backfill's is published beside it, and a rolled-back one stays so."""
-    from anlam.report import save_report
+    from anlam.report.page import save_report
 
     is_new = release.ref not in read_pointer(run.store).published
     is_current = publish_release(release, run.id)

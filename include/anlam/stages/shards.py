@@ -10,9 +10,9 @@ from anlam.handoffs.answers import PLAN
 from anlam.handoffs.declaration import Recipe
 from anlam.labelling import labeller_for
 from anlam.labelling.base import Labeller
+from anlam.records.plans import PILOT, PlanFacts, PlannedShard
 from anlam.run import Run, Waiting
 from anlam.storage.output import Output
-from anlam.storage.plans import PILOT, PlanFacts, Shard
 
 MAX_SHARDS = 1000  # Airflow maps no more than 1,024 tasks
 
@@ -37,10 +37,10 @@ def _plan(recipe: Recipe, labeller: Labeller, items: pl.DataFrame, shard_size: i
     quote = labeller.quote(_sharded(items.sort("cluster", "key"), shard_size))
     shards = quote.items.group_by(name="shard", maintain_order=True).agg(items=pl.len(), to_ask=pl.sum("ask"))
     pilot_size = int(quote.items["pilot"].sum())
-    pilot = [Shard(name=PILOT, items=pilot_size, to_ask=pilot_size)] if pilot_size else []
+    pilot = [PlannedShard(name=PILOT, items=pilot_size, to_ask=pilot_size)] if pilot_size else []
     facts = PlanFacts(
         subject=labeller.subject,
-        shards=[*pilot, *map(Shard.model_validate, shards.to_dicts())],
+        shards=[*pilot, *map(PlannedShard.model_validate, shards.to_dicts())],
         estimate=quote.estimate,
         committed_usd=quote.committed_usd,
     )

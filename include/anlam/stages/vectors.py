@@ -42,7 +42,7 @@ def _train(run: Run, documents: Output) -> Output:
     recipe = FASTTEXT.recipe(run.store, 1, {"documents": documents}, language=run.settings.language, **anew)
     if done := recipe.find():
         return done
-    from anlam.vectors import train_model
+    from anlam.clustering.word_vectors import train_model
 
     texts = documents.table("documents", ["text"])["text"].to_list() or [run.knowledge.starter_text()]
     return recipe.write(files={"model.bin": partial(train_model, map(run.language.lower, texts))})
@@ -61,7 +61,7 @@ def embed_terms(run: Run, lexicon: Output, fasttext: Output) -> Output:
 
 def _vectors(terms: pl.DataFrame, fasttext: Output, earlier: Output | None) -> np.ndarray:
     """Takes what it can from an earlier run: the model may be 7 GB, and is not opened unless a term is new."""
-    from anlam.vectors import embed
+    from anlam.clustering.word_vectors import embed
 
     if earlier is None:
         return embed(_model_path(fasttext), terms["key"].to_list())

@@ -1,14 +1,13 @@
-import fcntl
 import os
 import shutil
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from uuid import uuid4
 
+from anlam.local_files import atomic_path
+from anlam.storage.base import Store
 from anlam.storage.digests import version_of
-from anlam.storage.store import Store
 
 
 class FolderStore(Store):
@@ -23,25 +22,25 @@ class FolderStore(Store):
             return None
 
     def write(self, key: str, data: bytes) -> None:
-        with self._draft(key, Path.replace) as draft:
+        with atomic_path(self.root / key) as draft:
             draft.write_bytes(data)
 
     def create(self, key: str, data: bytes) -> bool:
         try:
-            with self._draft(key, os.link) as draft:
+            with atomic_path(self.root / key, os.link) as draft:
                 draft.write_bytes(data)
         except FileExistsError:
             return False
         return True
 
     def update(self, key: str, change: Callable[[bytes | None], bytes]) -> None:
-        self.root.mkdir(parents=True, exist_ok=True)
-        with (self.root / ".lock").open("a") as lock:
-            fcntl.flock(lock, fcntl.LOCK_EX)
+        from filelock import FileLock  # slow to import, and most commands only read
+
+        with FileLock(self.root / ".lock"):
             self.write(key, change(self.read(key)))
 
     def upload(self, key: str, path: Path) -> None:
-        with self._draft(key, Path.replace) as draft:
+        with atomic_path(self.root / key) as draft:
             shutil.copyfile(path, draft)
 
     def scratch(self) -> TemporaryDirectory[str]:
@@ -50,7 +49,7 @@ class FolderStore(Store):
         return TemporaryDirectory(dir=self.root / ".scratch")
 
     def take(self, key: str, path: Path) -> None:
-        with self._draft(key, Path.replace) as draft:
+        with atomic_path(self.root / key) as draft:
             shutil.move(path, draft)
 
     def delete(self, key: str) -> None:
@@ -73,16 +72,3 @@ class FolderStore(Store):
 
     def local_copy(self, key: str, *, refresh: bool = False) -> Path:
         return self.root / key
-
-    @contextmanager
-    def _draft(self, key: str, put_in_place: Callable[[Path, Path], object]) -> Iterator[Path]:
-        target = self.root / key
-        target.parent.mkdir(parents=True, exist_ok=True)
-        draft = target.with_name(f".{uuid4().hex}")
-        try:
-            yield draft
-            with draft.open("rb") as file:
-                os.fsync(file.fileno())  # a power cut must not leave a name with no content
-            put_in_place(draft, target)
-        finally:
-            draft.unlink(missing_ok=True)

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from pydantic import Field
 
-from anlam.storage.manifest import Stored
+from anlam.records.base import Stored
 
 Standing = Literal["current", "published", "rolled back", "unpublished"]
 

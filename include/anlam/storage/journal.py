@@ -7,10 +7,11 @@ from typing import Literal
 
 from pydantic import Field
 
+from anlam.records.base import Stored
+from anlam.storage.base import REQUESTS, Store
 from anlam.storage.digests import digest_of
-from anlam.storage.manifest import Manifest, Stored, Verdict
+from anlam.storage.manifest import Manifest, Verdict
 from anlam.storage.processes import Process
-from anlam.storage.store import REQUESTS, Store
 
 State = Literal["running", "waiting", "done", "reused", "passed", "approved", "held", "failed"]
 

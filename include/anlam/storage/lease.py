@@ -9,9 +9,9 @@ from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 
 from anlam.errors import AnlamError
-from anlam.storage.manifest import Stored
+from anlam.records.base import Stored
+from anlam.storage.base import Store, as_json
 from anlam.storage.processes import Process
-from anlam.storage.store import Store, as_json
 
 KEY = "pruning.json"
 TERM = timedelta(minutes=10)

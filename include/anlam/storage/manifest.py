@@ -3,15 +3,10 @@
 from datetime import datetime
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict
-
+from anlam.records.base import Stored
 from anlam.storage.digests import digest_of
 
 Format = Literal[1]
-
-
-class Stored(BaseModel):
-    model_config = ConfigDict(frozen=True, defer_build=True)
 
 
 class Manifest(Stored):
@@ -34,7 +29,7 @@ class Manifest(Stored):
         return digest_of(self.model_dump(mode="json"))
 
 
-class Request(Stored):
+class ApprovalRequest(Stored):
     """What a person is asked when a failure may be let through. It holds no text of the users'."""
 
     question: str
@@ -54,34 +49,33 @@ class Result(Stored):
     approvable: bool = False
     observed: str = ""
     examples: list[dict[str, str]] = []
-    request: Request | None = None
+    request: ApprovalRequest | None = None
 
     def __str__(self) -> str:
         examples = "".join(f"\n    {' | '.join(f'{k}={v}' for k, v in row.items())}" for row in self.examples)
         return f"expected that {self.claim} ({self.expectation}), but found {self.observed}{examples}"
 
 
-def requests_in(results: list[Result]) -> list[Request]:
-    """Several failures may share one."""
-    return list({result.request.question: result.request for result in results if result.request}.values())
-
-
-class Verdict(Stored):
-    manifest: str
-    """The digest of the manifest that was judged."""
-    thresholds: str
-    """The digest of the limits and the expectations that it was judged by."""
+class Results(Stored):
     results: list[Result]
-    approved_by: str | None = None
-    approved_at: datetime | None = None
 
     @property
     def failures(self) -> list[Result]:
         return [result for result in self.results if not result.passed]
 
     @property
-    def requests(self) -> list[Request]:
-        return requests_in(self.results)
+    def requests(self) -> list[ApprovalRequest]:
+        """Several failures may share one."""
+        return list({each.request.question: each.request for each in self.results if each.request}.values())
+
+
+class Verdict(Results):
+    manifest: str
+    """The digest of the manifest that was judged."""
+    thresholds: str
+    """The digest of the limits and the expectations that it was judged by."""
+    approved_by: str | None = None
+    approved_at: datetime | None = None
 
     @property
     def state(self) -> Literal["passed", "approved", "held", "failed"]:

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from anlam.errors import AnlamError
+from anlam.records.base import Stored
+from anlam.records.scores import Scores
+from anlam.storage.base import Store, as_json
 from anlam.storage.history import Event, Versions
-from anlam.storage.manifest import Format, Stored
+from anlam.storage.manifest import Format
 from anlam.storage.output import Output, find_output
-from anlam.storage.scores import Scores
-from anlam.storage.store import Store, as_json
 
 POINTER = "models/current.json"
 
@@ -126,7 +127,7 @@ def promote_models(store: Store, winners: list[Evaluated], run_id: str) -> None:
             kind, ref = winner.scores.kind, winner.evaluation.ref
             if pointer.evaluations.get(kind) == ref:
                 continue
-            if pointer.evaluations.get(kind) != winner.scores.rival:
+            if pointer.evaluations.get(kind) != winner.scores.compared_with:
                 raise AnlamError(f"another {kind} is current by now: clear {kind}.evaluate, to compare with it")
             given = {*pointer.promoted, *(event.version for event in pointer.history)}
             last = max((int(name.rpartition("v")[2]) for name in given if kind_of(name) == kind), default=0)

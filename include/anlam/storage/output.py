@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from anlam.errors import AnlamError
+from anlam.storage.base import Damaged, Store
 from anlam.storage.digests import digest_of
 from anlam.storage.manifest import Manifest, Verdict
-from anlam.storage.store import Damaged, Store
 
 if TYPE_CHECKING:
     import polars as pl
@@ -120,7 +120,7 @@ def open_output(store: Store, ref: str) -> Output:
     if output is None:
         raise AnlamError(f"{store.address(ref)} is not there, perhaps pruned: clear the run from its first task")
     if not output.passed:
-        raise AnlamError(f"{store.address(ref)} has not passed its gate: run that gate, and mend what it reports")
+        raise AnlamError(f"{store.address(ref)} has not passed its gate: run that gate, and fix what it reports")
     return output
 
 

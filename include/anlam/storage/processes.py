@@ -3,7 +3,7 @@ import socket
 from datetime import datetime
 from typing import Self
 
-from anlam.storage.manifest import Stored
+from anlam.records.base import Stored
 
 CLOCK_SLACK = 60  # seconds: the start of a process is reckoned from the boot time, which drifts
 

@@ -6,10 +6,11 @@ from collections.abc import Callable, Collection
 from itertools import count
 
 from anlam.errors import AnlamError
+from anlam.records.base import Stored
+from anlam.storage.base import Damaged, Store, as_json
 from anlam.storage.history import Event, Versions
-from anlam.storage.manifest import Format, Stored
+from anlam.storage.manifest import Format
 from anlam.storage.output import Output, find_output
-from anlam.storage.store import Damaged, Store, as_json
 
 log = logging.getLogger(__name__)
 

@@ -13,9 +13,9 @@ from botocore.config import Config
 from botocore.exceptions import BotoCoreError, ClientError
 from filelock import FileLock
 
-from anlam.cache import cache_folder
+from anlam.local_files import atomic_path, cache_folder
+from anlam.storage.base import REQUESTS, Store
 from anlam.storage.digests import digest_of
-from anlam.storage.store import REQUESTS, Store
 
 CLIENT_CONFIG = Config(
     retries={"mode": "standard", "max_attempts": 7}, connect_timeout=10, max_pool_connections=REQUESTS
@@ -40,7 +40,7 @@ class S3Store(Store):
     def create(self, key: str, data: bytes) -> bool:
         writer = {"writer": uuid4().hex}
         while not self._put_if(key, data, IfNoneMatch="*", Metadata=writer):
-            # boto3 repeats a request whose reply was lost, so the rival may be ourselves.
+            # boto3 repeats a request whose reply was lost, so the other writer may be this one.
             with self._request(ABSENT):
                 metadata = self.client.head_object(**self._object(key))["Metadata"]
                 return writer["writer"] in metadata.values()
@@ -99,12 +99,11 @@ class S3Store(Store):
 
     def recall(self, key: str, stamp: str) -> bytes | None:
         kept = cache_folder() / "documents" / digest_of([self.address(key), stamp])
-        if kept.exists() and kept.stat().st_size:  # a power cut may leave it empty
+        if kept.exists():
             return kept.read_bytes()
         if data := self.read(key):
-            kept.parent.mkdir(exist_ok=True)
-            (draft := kept.with_name(uuid4().hex)).write_bytes(data)
-            draft.replace(kept)
+            with atomic_path(kept) as draft:
+                draft.write_bytes(data)
         return data
 
     def _cached(self, key: str) -> Path:

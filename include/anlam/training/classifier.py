@@ -35,9 +35,10 @@ class Classifier:
         pairs = list(pairs)
         key = load_language(self.language).key
         keys = {term: key(term) for term in {term for pair in pairs for term in pair}}
-        chances = self.probabilities([(keys[first], keys[second]) for first, second in pairs], related=related)
+        probabilities = self.probabilities([(keys[first], keys[second]) for first, second in pairs], related=related)
         return [
-            (LABELS[label], chance) for label, chance in zip(chances.argmax(1), chances.max(1).tolist(), strict=True)
+            (LABELS[label], chance)
+            for label, chance in zip(probabilities.argmax(1), probabilities.max(1).tolist(), strict=True)
         ]
 
     def probabilities(self, keys: Sequence[tuple[str, str]], *, related: bool = False) -> np.ndarray:

@@ -13,9 +13,9 @@ from torch.nn import functional
 from anlam.errors import AnlamError
 from anlam.training.classifier import pair_logits, pair_texts
 from anlam.training.examples import labelled_examples
-from anlam.training.loop import Lesson, fit
+from anlam.training.loop import Objective, fit
 from anlam.training.pairs import LABELS, NONE, SYNONYM, Pairs
-from anlam.training.student import Contrast, Job, Student
+from anlam.training.setup import Contrast, TrainingInput, TrainingSetup
 from anlam.training.tokens import TermTokens, symmetric_template
 
 CALIBRATION_PAIRS = 400  # of each relation, at most
@@ -25,54 +25,54 @@ PRIOR = (0.3, 0.18, 0.3, 0.22)  # the mix of LABELS for which a confidence is th
 NEVER = -1e4
 
 
-def train_classifier(job: Job, folder: Path) -> dict[str, Any]:
-    if not (job.pairs.labels != NONE).any():
+def train_classifier(given: TrainingInput, folder: Path) -> dict[str, Any]:
+    if not (given.pairs.labels != NONE).any():
         raise AnlamError("the classifier learns from related pairs, and there are none")
-    random = np.random.default_rng(job.preset.seed)
-    student = Student(job, len(job.pairs))
-    taught, unseen = job.pairs.hold_out(CALIBRATION_PAIRS, CALIBRATION_COST, random)
-    count = student.steps * student.preset.batch_size
-    examples = labelled_examples(taught, count, student.preset, job.negate, random)
-    model = _cross_encoder(student)
-    effort = fit(model, _lesson(student, model[-1].linear, taught, examples), student.preset, job.checkpoints)
-    _calibrate(model, unseen.with_strangers(len(unseen), random), np.unique(examples.labels))
-    return student.save(model, folder, effort, calibration_pairs=len(unseen))
+    rng = np.random.default_rng(given.preset.seed)
+    setup = TrainingSetup(given, len(given.pairs))
+    trained_on, unseen = given.pairs.hold_out(CALIBRATION_PAIRS, CALIBRATION_COST, rng)
+    count = setup.steps * setup.preset.batch_size
+    examples = labelled_examples(trained_on, count, setup.preset, given.negate, rng)
+    model = _cross_encoder(setup)
+    statistics = fit(model, _objective(setup, model[-1].linear, trained_on, examples), setup.preset, given.checkpoints)
+    _calibrate(model, unseen.with_random_negatives(len(unseen), rng), np.unique(examples.labels))
+    return setup.save(model, folder, statistics, calibration_pairs=len(unseen))
 
 
-def _cross_encoder(student: Student) -> CrossEncoder:
-    transformer = student.transformer
-    student.tokenizer.chat_template = symmetric_template(student.job.profile)
+def _cross_encoder(setup: TrainingSetup) -> CrossEncoder:
+    transformer = setup.transformer
+    setup.tokenizer.chat_template = symmetric_template(setup.given.rules)
     transformer.modality_config["message"] = transformer.modality_config["text"] | {"format": "flat"}
     transformer.config.id2label = dict(enumerate(LABELS))
     transformer.config.label2id = {label: number for number, label in enumerate(LABELS)}
-    head = Dense(student.width, len(LABELS), activation_function=None, module_output_name="scores")
-    return CrossEncoder(modules=[transformer, student.pooling, head], device=str(student.device), local_files_only=True)
+    head = Dense(setup.width, len(LABELS), activation_function=None, module_output_name="scores")
+    return CrossEncoder(modules=[transformer, setup.pooling, head], device=str(setup.device), local_files_only=True)
 
 
-def _lesson(student: Student, head: torch.nn.Linear, taught: Pairs, examples: Pairs) -> Lesson:
-    preset, size = student.preset, student.preset.batch_size
-    tokens = TermTokens(student.tokenizer, examples.terms, preset.splitting)
-    contrast = Contrast(taught, preset, student.steps) if preset.contrast and len(taught.of(SYNONYM)) else None
+def _objective(setup: TrainingSetup, head: torch.nn.Linear, trained_on: Pairs, examples: Pairs) -> Objective:
+    preset, size = setup.preset, setup.preset.batch_size
+    tokens = TermTokens(setup.tokenizer, examples.terms, preset.splitting)
+    contrast = Contrast(trained_on, preset, setup.steps) if preset.contrast and len(trained_on.of(SYNONYM)) else None
 
     def batch(step: int) -> list[np.ndarray]:
-        rows, chance = slice(step * size, (step + 1) * size), student.chance(step)
+        rows, rng = slice(step * size, (step + 1) * size), setup.rng(step)
         terms, ignored = contrast.batch(step) if contrast else ([], np.zeros((0, 0), bool))
-        sequences = tokens.pairs(examples.ends[rows].tolist(), chance) + tokens.singles(terms, chance)
-        return [student.pack(sequences), examples.labels[rows], ignored]
+        sequences = tokens.pairs(examples.ends[rows].tolist(), rng) + tokens.singles(terms, rng)
+        return [setup.pack(sequences), examples.labels[rows], ignored]
 
     def loss(packed: Tensor, labels: Tensor, ignored: Tensor) -> Tensor:
-        vectors = student.read(packed, size + ignored.shape[1])
+        vectors = setup.read(packed, size + ignored.shape[1])
         naming = functional.cross_entropy(head(vectors[:size]), labels)
         return naming + contrast.loss(vectors[size:], ignored) if contrast else naming
 
-    return Lesson(student.steps, batch, loss)
+    return Objective(setup.steps, batch, loss)
 
 
-def _calibrate(model: CrossEncoder, unseen: Pairs, taught: np.ndarray) -> None:
+def _calibrate(model: CrossEncoder, unseen: Pairs, trained_on: np.ndarray) -> None:
     """A model is too sure of terms that it never saw. The correction goes into its last layer, for every caller."""
-    never = torch.where(torch.from_numpy(np.isin(range(len(LABELS)), taught)), 0, NEVER)
+    never = torch.where(torch.from_numpy(np.isin(range(len(LABELS)), trained_on)), 0, NEVER)
     is_common = np.bincount(unseen.labels, minlength=len(LABELS)) >= LEAST_TO_CALIBRATE
-    unseen = unseen.where(np.isin(unseen.labels, taught) & is_common[unseen.labels])
+    unseen = unseen.where(np.isin(unseen.labels, trained_on) & is_common[unseen.labels])
     logits = pair_logits(model, pair_texts(model, unseen.spelt()))
     scale, shift = fit_calibration(logits, torch.from_numpy(unseen.labels).long())
     head = model[-1].linear
@@ -88,12 +88,12 @@ def fit_calibration(logits: Tensor, labels: Tensor) -> tuple[float, Tensor]:
     values = torch.zeros(1 + len(LABELS), requires_grad=True)
     optimizer = torch.optim.LBFGS([values], max_iter=100, line_search_fn="strong_wolfe")
 
-    def misfit() -> Tensor:
+    def loss() -> Tensor:
         optimizer.zero_grad()
         scores = (logits * values[0].exp() + values[1:]).masked_fill(counts == 0, NEVER)
         total = functional.cross_entropy(scores, labels, weights, reduction="sum") + values.square().sum()
         total.backward()
         return total
 
-    optimizer.step(misfit)
+    optimizer.step(loss)
     return values[0].exp().item(), values[1:].detach()

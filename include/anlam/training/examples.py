@@ -11,19 +11,19 @@ from anlam.training.presets import Preset
 SAME_TERM = 0.03  # of the synonyms: no corpus says that a term means what it means
 
 
-def draw(ends: np.ndarray, count: int, random: Generator) -> np.ndarray:
+def draw(ends: np.ndarray, count: int, rng: Generator) -> np.ndarray:
     """Each pair once before any comes again, and either way round."""
-    rounds = [random.permutation(len(ends)) for _ in range(count // len(ends) + 1)]
-    return random.permuted(ends[np.concatenate(rounds)[:count]], axis=1)
+    rounds = [rng.permutation(len(ends)) for _ in range(count // len(ends) + 1)]
+    return rng.permuted(ends[np.concatenate(rounds)[:count]], axis=1)
 
 
-def hard_negatives(pairs: Pairs, anchors: np.ndarray, preset: Preset, random: Generator) -> np.ndarray:
+def hard_negatives(pairs: Pairs, anchors: np.ndarray, preset: Preset, rng: Generator) -> np.ndarray:
     """As many for every batch, taken first for the anchors that have one."""
     found = [anchors[:0]]
     for label, share in ((ANTONYM, preset.antonym_negatives), (CO_HYPONYM, preset.co_hyponym_negatives)):
         if pairs.links[label].nnz:
-            order = np.argsort(random.random(len(anchors)) - (pairs.degrees(label, anchors) > 0))
-            found.append(pairs.neighbours(label, anchors[order[: round(share * len(anchors) / 2)]], random))
+            order = np.argsort(rng.random(len(anchors)) - (pairs.degrees(label, anchors) > 0))
+            found.append(pairs.neighbours(label, anchors[order[: round(share * len(anchors) / 2)]], rng))
     return np.concatenate(found)
 
 
@@ -33,41 +33,41 @@ def false_negatives(pairs: Pairs, anchors: np.ndarray, candidates: np.ndarray) -
 
 
 def labelled_examples(
-    pairs: Pairs, count: int, preset: Preset, negate: Callable[[str], str | None], random: Generator
+    pairs: Pairs, count: int, preset: Preset, negate: Callable[[str], str | None], rng: Generator
 ) -> Pairs:
     """The classifier's examples, in order. Their terms are those of `pairs`, followed by any that were made up."""
     terms, opposites = _negations(pairs, negate)
     pools = [pairs.of(label) for label in range(NONE)]
-    pools.append(pairs.with_strangers(round(count * preset.shares[NONE]) + 100, random).of(NONE))
+    pools.append(pairs.with_random_negatives(round(count * preset.shares[NONE]) + 100, rng).of(NONE))
     shares = np.array(preset.shares) * [len(pool) > 0 for pool in pools]
-    labels = random.choice(len(pools), count, p=shares / shares.sum())
+    labels = rng.choice(len(pools), count, p=shares / shares.sum())
     ends = np.zeros((count, 2), np.int32)
     for label in np.unique(labels):
-        drawn = draw(pools[label], (labels == label).sum(), random)
-        drawn = _mix(drawn, _implied(pairs, label, len(drawn), random), preset.implied[label], random)
+        drawn = draw(pools[label], (labels == label).sum(), rng)
+        drawn = _mix(drawn, _implied(pairs, label, len(drawn), rng), preset.implied[label], rng)
         if label == SYNONYM:
-            drawn = _mix(drawn, drawn[:, [0, 0]], SAME_TERM, random)
+            drawn = _mix(drawn, drawn[:, [0, 0]], SAME_TERM, rng)
         if label == ANTONYM:
-            drawn = _mix(drawn, opposites, min(preset.negated, len(opposites) / len(pools[label])), random)
+            drawn = _mix(drawn, opposites, min(preset.negated, len(opposites) / len(pools[label])), rng)
         ends[labels == label] = drawn
     return Pairs(terms, ends, labels)
 
 
-def _mix(ends: np.ndarray, others: np.ndarray, share: float, random: Generator) -> np.ndarray:
+def _mix(ends: np.ndarray, others: np.ndarray, share: float, rng: Generator) -> np.ndarray:
     if len(others):
-        places = random.random(len(ends)) < share
-        ends[places] = draw(others, int(places.sum()), random)
+        places = rng.random(len(ends)) < share
+        ends[places] = draw(others, int(places.sum()), rng)
     return ends
 
 
-def _implied(pairs: Pairs, label: int, count: int, random: Generator) -> np.ndarray:
+def _implied(pairs: Pairs, label: int, count: int, rng: Generator) -> np.ndarray:
     """Unlabelled pairs that differ from one with this label by a synonym. Drawn, as all of them may be too many."""
     ends = np.concatenate([pairs.of(label), pairs.of(label)[:, ::-1]])
     weights = pairs.degrees(SYNONYM, ends[:, 0])
     if not weights.any():
         return ends[:0]
-    drawn = random.choice(ends, count, p=weights / weights.sum())
-    drawn[:, 0] = pairs.neighbours(SYNONYM, drawn[:, 0], random)
+    drawn = rng.choice(ends, count, p=weights / weights.sum())
+    drawn[:, 0] = pairs.neighbours(SYNONYM, drawn[:, 0], rng)
     return drawn[pairs.is_new(drawn)]
 
 

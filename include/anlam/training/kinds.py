@@ -10,20 +10,20 @@ from anlam.training.embedder import Embedder
 from anlam.training.embedder_training import train_embedder
 from anlam.training.pairs import Pairs
 from anlam.training.presets import Kind
-from anlam.training.scoring import Confusion, synonym_ranks, top
-from anlam.training.student import Job
+from anlam.training.scoring import macro_f1, synonym_ranks, top
+from anlam.training.setup import TrainingInput
 
 
-def _top_1(folder: Path, exam: Pairs) -> float:
-    exam = exam.among([exam.terms[term] for term in exam.used])
-    return top(1, synonym_ranks(exam, Embedder(folder).embed(exam.terms)))
+def _top_1(folder: Path, test: Pairs) -> float:
+    test = test.among([test.terms[term] for term in test.used])
+    return top(1, synonym_ranks(test, Embedder(folder).embed(test.terms)))
 
 
-def _macro_f1(folder: Path, exam: Pairs) -> float:
-    return Confusion.of(exam.labels, Classifier(folder).probabilities(exam.spelt()).argmax(1)).macro_f1
+def _macro_f1(folder: Path, test: Pairs) -> float:
+    return macro_f1(test.labels, Classifier(folder).probabilities(test.spelt()).argmax(1))
 
 
-TRAINERS: dict[Kind, Callable[[Job, Path], dict[str, Any]]] = {
+TRAINERS: dict[Kind, Callable[[TrainingInput, Path], dict[str, Any]]] = {
     "embedder": train_embedder,
     "classifier": train_classifier,
 }

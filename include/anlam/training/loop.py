@@ -2,6 +2,7 @@
 
 import logging
 import math
+import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -14,6 +15,7 @@ import torch
 from torch import Tensor, nn
 
 from anlam.errors import AnlamError
+from anlam.progress import with_progress
 from anlam.training.hardware import explaining_memory, has_bf16
 from anlam.training.presets import Preset
 from anlam.training.replay import Replayed
@@ -34,7 +36,7 @@ class Checkpoints(Protocol):
     def keep(self, file: Path) -> None: ...
 
 
-class Lesson(NamedTuple):
+class Objective(NamedTuple):
     steps: int
     batch: Callable[[int], list[np.ndarray]]
     """The same step always gives the same batch."""
@@ -42,7 +44,7 @@ class Lesson(NamedTuple):
     """Of a batch's arrays, as tensors. It may not wait for a value from the device."""
 
 
-class Effort(NamedTuple):
+class TrainingStatistics(NamedTuple):
     steps: int
     resumed_at: int
     seconds: float
@@ -50,7 +52,7 @@ class Effort(NamedTuple):
     device: str
 
 
-class Learner:
+class Trainer:
     def __init__(self, model: nn.Module, loss: Callable[..., Tensor]) -> None:
         self.weights = [weight for weight in model.parameters() if weight.requires_grad]
         self.loss, self.device = loss, self.weights[0].device
@@ -95,29 +97,31 @@ class Learner:
         return saved["step"]
 
 
-def fit(model: nn.Module, lesson: Lesson, preset: Preset, checkpoints: Checkpoints | None) -> Effort:
-    learner = Learner(model.train(preset.dropout), lesson.loss)
+def fit(model: nn.Module, objective: Objective, preset: Preset, checkpoints: Checkpoints | None) -> TrainingStatistics:
+    learner = Trainer(model.train(preset.dropout), objective.loss)
     device = f"{learner.device.type}, {'bf16' if has_bf16(learner.device) else 'float32'}"
-    log.info("Training for %s steps of %s pairs (%s)", f"{lesson.steps:,}", preset.batch_size, device)
+    log.info("Training for %s steps of %s pairs (%s)", f"{objective.steps:,}", preset.batch_size, device)
     with explaining_memory(f"give a batch_size below {preset.batch_size}, or a smaller model"):
         latest = checkpoints.latest() if checkpoints else None
         first, started = learner.restore(latest) if latest else 0, time.monotonic()
-        _run(learner, lesson, preset, first, checkpoints)
+        _run(learner, objective, preset, first, checkpoints)
     model.eval()
-    return Effort(lesson.steps, first, loss=learner.checked_loss(), seconds=time.monotonic() - started, device=device)
+    return TrainingStatistics(
+        objective.steps, first, loss=learner.checked_loss(), seconds=time.monotonic() - started, device=device
+    )
 
 
-def _run(learner: Learner, lesson: Lesson, preset: Preset, first: int, checkpoints: Checkpoints | None) -> None:
+def _run(learner: Trainer, objective: Objective, preset: Preset, first: int, checkpoints: Checkpoints | None) -> None:
     learn = Replayed(learner.learn) if learner.device.type == "cuda" else learner.learn
     started = reported = saved = time.monotonic()
-    for done in range(first + 1, lesson.steps + 1):
+    for done in with_progress(range(first + 1, objective.steps + 1), "Training"):
         torch.manual_seed(preset.seed + done)
-        learner.rate.fill_(preset.learning_rate * _schedule((done - 0.5) / lesson.steps))
-        learn(*map(torch.from_numpy, lesson.batch(done - 1)))
-        if (now := time.monotonic()) - reported >= SECONDS_BETWEEN_REPORTS:
-            minutes, reported = (now - started) / (done - first) * (lesson.steps - done) / 60, now
-            log.info("Step %s of %s: loss %.3f, %.1f min to go", done, lesson.steps, learner.checked_loss(), minutes)
-        if checkpoints and now - saved >= checkpoints.seconds_between and done < lesson.steps:
+        learner.rate.fill_(preset.learning_rate * _schedule((done - 0.5) / objective.steps))
+        learn(*map(torch.from_numpy, objective.batch(done - 1)))
+        if (now := time.monotonic()) - reported >= SECONDS_BETWEEN_REPORTS and not sys.stderr.isatty():
+            minutes, reported = (now - started) / (done - first) * (objective.steps - done) / 60, now
+            log.info("Step %s of %s: loss %.3f, %.1f min to go", done, objective.steps, learner.checked_loss(), minutes)
+        if checkpoints and now - saved >= checkpoints.seconds_between and done < objective.steps:
             learner.save(checkpoints, done)
             saved = time.monotonic()
 

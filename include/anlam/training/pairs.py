@@ -58,11 +58,11 @@ class Pairs:
         starts = self.links[label].indptr
         return starts[terms + 1] - starts[terms]
 
-    def neighbours(self, label: int, terms: np.ndarray, random: np.random.Generator) -> np.ndarray:
+    def neighbours(self, label: int, terms: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         """One for each term. A term that has none stands for itself."""
         links, degrees, found = self.links[label], self.degrees(label, terms), terms.copy()
         linked = degrees > 0
-        found[linked] = links.indices[links.indptr[terms[linked]] + random.integers(degrees[linked])]
+        found[linked] = links.indices[links.indptr[terms[linked]] + rng.integers(degrees[linked])]
         return found
 
     def is_new(self, ends: np.ndarray) -> np.ndarray:
@@ -70,15 +70,15 @@ class Pairs:
         codes, known = (np.sort(rows).astype(np.int64) @ [len(self.terms), 1] for rows in (ends, self.ends))
         return (ends[:, 0] != ends[:, 1]) & ~np.isin(codes, known)
 
-    def with_strangers(self, count: int, random: np.random.Generator) -> "Pairs":
+    def with_random_negatives(self, count: int, rng: np.random.Generator) -> "Pairs":
         """Adds up to `count` unrelated pairs: two terms drawn at random nearly always are."""
-        drawn = random.choice(self.used, (count, 2)) if len(self) else self.ends
+        drawn = rng.choice(self.used, (count, 2)) if len(self) else self.ends
         drawn = drawn[self.is_new(drawn)]
         return Pairs(self.terms, np.concatenate([self.ends, drawn]), np.append(self.labels, np.full(len(drawn), NONE)))
 
-    def hold_out(self, each: int, max_loss: float, random: np.random.Generator) -> tuple["Pairs", "Pairs"]:
+    def hold_out(self, each: int, max_loss: float, rng: np.random.Generator) -> tuple["Pairs", "Pairs"]:
         """Pairs to train on, and up to `each` of every label whose terms they lack, at a cost that no label minds."""
-        by_label = [random.permutation(np.flatnonzero(self.labels == label)) for label in range(len(LABELS))]
+        by_label = [rng.permutation(np.flatnonzero(self.labels == label)) for label in range(len(LABELS))]
         rate = max_loss / 2
         while True:
             chosen = np.concatenate([rows[: min(each, int(len(rows) * rate))] for rows in by_label])

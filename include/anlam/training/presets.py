@@ -105,7 +105,7 @@ PRESETS: dict[str, dict[Kind, Preset]] = {
 
 
 @dataclass(frozen=True)
-class Profile:
+class LanguageModels:
     """A language's `models.toml`."""
 
     language: str
@@ -122,6 +122,6 @@ class Profile:
         return None
 
 
-def load_profile(language: str) -> Profile:
+def load_language_models(language: str) -> LanguageModels:
     text = files("anlam.language").joinpath(language, "models.toml").read_text(encoding="utf-8")
-    return Profile(language, **tomllib.loads(text))
+    return LanguageModels(language, **tomllib.loads(text))

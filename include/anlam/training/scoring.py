@@ -1,47 +1,27 @@
 """How good a model's answers are."""
 
-from dataclasses import dataclass
-
 import numpy as np
+from sklearn.metrics import f1_score
 
-from anlam.training.pairs import LABELS, SYNONYM, Pairs
+from anlam.training.pairs import SYNONYM, Pairs
 
 CONFIDENCE_BINS = 10
 QUERIES_AT_ONCE = 512
 
 
-@dataclass(frozen=True)
-class Confusion:
-    counts: np.ndarray
-    """The true label by row, the answer by column."""
-
-    @classmethod
-    def of(cls, labels: np.ndarray, answers: np.ndarray) -> "Confusion":
-        cells = np.bincount(labels * len(LABELS) + answers, minlength=len(LABELS) ** 2)
-        return cls(cells.reshape(len(LABELS), -1))
-
-    @property
-    def precision(self) -> np.ndarray:
-        return self.counts.diagonal() / self.counts.sum(0).clip(1)
-
-    @property
-    def recall(self) -> np.ndarray:
-        return self.counts.diagonal() / self.counts.sum(1).clip(1)
-
-    @property
-    def f1(self) -> np.ndarray:
-        return 2 * self.counts.diagonal() / (self.counts.sum(0) + self.counts.sum(1)).clip(1)
-
-    @property
-    def macro_f1(self) -> float:
-        """Over the labels that occur. Any other answer is simply wrong."""
-        return float(self.f1.sum() / max(self.counts.any(1).sum(), 1))
+def macro_f1(labels: np.ndarray, answers: np.ndarray) -> float:
+    """Over the labels that occur. Any other answer is simply wrong."""
+    return (
+        float(f1_score(labels, answers, labels=np.unique(labels), average="macro", zero_division=0))
+        if len(labels)
+        else 0.0
+    )
 
 
-def calibration_error(labels: np.ndarray, chances: np.ndarray) -> float:
+def calibration_error(labels: np.ndarray, probabilities: np.ndarray) -> float:
     """How far confidence is from accuracy, on average over pairs of like confidence."""
-    confidence = chances.max(1)
-    gaps = np.bincount((confidence * CONFIDENCE_BINS).astype(int), confidence - (chances.argmax(1) == labels))
+    confidence = probabilities.max(1)
+    gaps = np.bincount((confidence * CONFIDENCE_BINS).astype(int), confidence - (probabilities.argmax(1) == labels))
     return float(np.abs(gaps).sum() / len(labels))
 
 

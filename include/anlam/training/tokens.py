@@ -9,20 +9,20 @@ from functools import cache
 from tokenizers import Regex, normalizers, processors
 from transformers import PreTrainedTokenizerBase, PreTrainedTokenizerFast
 
-from anlam.training.presets import Profile
+from anlam.training.presets import LanguageModels
 
 MAX_TOKENS = 64
 SPLITS_KEPT = 3
 
 
-def adapt_tokenizer(base: PreTrainedTokenizerBase, profile: Profile) -> PreTrainedTokenizerFast:
-    """Lowercases as the language does, and closes no text with a token: a term is three, so one more is dear."""
+def adapt_tokenizer(base: PreTrainedTokenizerBase, rules: LanguageModels) -> PreTrainedTokenizerFast:
+    """Lowercases as the language does, and adds no closing token: a term has about three, so each one counts."""
     backend = base.backend_tokenizer
     steps = [
         normalizers.NFC(),
-        *(normalizers.Replace(capital, small) for capital, small in profile.capitals),
+        *(normalizers.Replace(capital, small) for capital, small in rules.capitals),
         normalizers.Lowercase(),
-        *(normalizers.Replace(Regex(pattern), text) for pattern, text in profile.rewrites),
+        *(normalizers.Replace(Regex(pattern), text) for pattern, text in rules.rewrites),
     ]
     backend.normalizer = normalizers.Sequence(steps + ([backend.normalizer] if backend.normalizer else []))
     backend.post_processor = processors.TemplateProcessing(
@@ -34,9 +34,9 @@ def adapt_tokenizer(base: PreTrainedTokenizerBase, profile: Profile) -> PreTrain
     return PreTrainedTokenizerFast(tokenizer_object=backend, model_max_length=MAX_TOKENS, **base.special_tokens_map)
 
 
-def symmetric_template(profile: Profile) -> str:
+def symmetric_template(rules: LanguageModels) -> str:
     """Sorts a pair. sentence-transformers applies it, so the order of two terms cannot matter to anyone's call."""
-    capitals = "".join(f" | map('replace', {json.dumps(a)}, {json.dumps(b)})" for a, b in profile.capitals)
+    capitals = "".join(f" | map('replace', {json.dumps(a)}, {json.dumps(b)})" for a, b in rules.capitals)
     terms = f"messages | map(attribute='content'){capitals} | map('lower') | sort(case_sensitive=true)"
     return f"{{{{ cls_token }}}}{{{{ {terms} | join(sep_token) }}}}"
 
@@ -60,18 +60,18 @@ class TermTokens:
         self.tokens = tokenize(tokenizer, terms, marks=False)
         self.halves = cache(self._halves)
 
-    def singles(self, terms: Iterable[int], chance: random.Random) -> list[list[int]]:
-        return [[*self.opening, *self._varied(term, chance)][:MAX_TOKENS] for term in terms]
+    def singles(self, terms: Iterable[int], rng: random.Random) -> list[list[int]]:
+        return [[*self.opening, *self._varied(term, rng)][:MAX_TOKENS] for term in terms]
 
-    def pairs(self, ends: Iterable[Sequence[int]], chance: random.Random) -> list[list[int]]:
-        joined = ([*self.opening, *self._varied(a, chance), self.separator, *self._varied(b, chance)] for a, b in ends)
+    def pairs(self, ends: Iterable[Sequence[int]], rng: random.Random) -> list[list[int]]:
+        joined = ([*self.opening, *self._varied(a, rng), self.separator, *self._varied(b, rng)] for a, b in ends)
         return [tokens[:MAX_TOKENS] for tokens in joined]
 
-    def _varied(self, term: int, chance: random.Random) -> list[int]:
+    def _varied(self, term: int, rng: random.Random) -> list[int]:
         varied: list[int] = []
         for token in self.tokens[term]:
-            if chance.random() < self.splitting and (halves := self.halves(token)):
-                varied += chance.choice(halves)
+            if rng.random() < self.splitting and (halves := self.halves(token)):
+                varied += rng.choice(halves)
             else:
                 varied.append(token)
         return varied

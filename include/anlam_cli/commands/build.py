@@ -40,8 +40,8 @@ def month(text: str) -> str:
 
 def run(arguments: Namespace) -> None:
     """Run the DAGs here: build a release, then train on it."""
+    from anlam.corpus.identity import check_store
     from anlam.run import Run, check_month
-    from anlam.storage.identity import check_store
     from anlam.storage.releases import read_pointer
     from anlam_airflow.embedded import embedded_airflow, run_dag
     from anlam_cli.last_run import LastRun

@@ -46,8 +46,8 @@ def init(arguments: Namespace) -> None:
 
 def _store_for(file: Path) -> str:
     """One of its own. But a script that writes anlam.toml anew must find the answers that it has paid for."""
-    from anlam.storage.identity import has_own_releases
-    from anlam.storage.ledger import first_intent
+    from anlam.corpus.identity import has_own_releases
+    from anlam.llm.ledger import first_intent
     from anlam.storage.store import store_at
 
     usual = store_at(str(file.with_name("store")))

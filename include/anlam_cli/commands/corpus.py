@@ -12,7 +12,7 @@ import anlam
 from anlam.errors import AnlamError
 from anlam_cli.arguments import Commands, add_command, configured
 
-# Those of anlam.exports, named again so that --help need not import polars.
+# Those of anlam.corpus.exports, named again so that --help need not import polars.
 FORMATS = ("jsonl", "sentence-pairs", "contrastive", "solr", "parquet")
 
 
@@ -49,7 +49,7 @@ def _with_models(parser: ArgumentParser) -> ArgumentParser:
 
 def export(arguments: Namespace) -> None:
     """Write a release in one of five formats."""
-    from anlam.exports import WRITERS
+    from anlam.corpus.exports import WRITERS
     from anlam.storage.releases import open_release
 
     if arguments.format == "parquet" and not arguments.out and sys.stdout.isatty():
@@ -77,7 +77,7 @@ def contradictions(arguments: Namespace) -> None:
 
 def review(arguments: Namespace) -> None:
     """Write the doubtful pairs to a spreadsheet, for people to decide."""
-    from anlam.review import write_review
+    from anlam.corpus.review import write_review
     from anlam.settings import load_settings
 
     if arguments.limit < 1 or arguments.check < 0:

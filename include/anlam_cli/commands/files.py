@@ -5,15 +5,13 @@ import sys
 from argparse import Namespace
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from anlam.errors import AnlamError
-from anlam.language import load_knowledge, load_language
-from anlam_cli.arguments import Commands, add_command
-
-if TYPE_CHECKING:
-    from anlam.language.base import Language
-    from anlam.settings import Settings
+from anlam.knowledge import load_knowledge
+from anlam.language import load_language
+from anlam.language.rules import RuleLanguage
+from anlam.progress import with_progress
+from anlam_cli.arguments import Commands, add_command, configured
 
 log = logging.getLogger("anlam")
 
@@ -35,7 +33,8 @@ def terms(arguments: Namespace) -> None:
     from anlam.readers.files import list_files
     from anlam.readers.terms import read_terms
 
-    settings, language = _configured(arguments)
+    settings = configured(arguments)[0]
+    language = load_language(settings.language)
     column = arguments.column or settings.inputs.term_column
     entries = dict.fromkeys(raw for path in list_files(arguments.files) for raw in read_terms(path, language, column))
     keys = list(_keys(entries, language))
@@ -45,23 +44,26 @@ def terms(arguments: Namespace) -> None:
 
 def extract(arguments: Namespace) -> None:
     """Print the terms that offline extraction finds in documents, as keys."""
+    from anlam.extraction.terms import extract_terms
     from anlam.readers.files import list_files
 
-    _, language = _configured(arguments)
-    _print_distinct(language.key(found.term) for found in language.extract(_readable(list_files(arguments.files))))
+    language = load_language(configured(arguments)[0].language)
+    _print_distinct(
+        language.key(found.term) for found in extract_terms(_readable(list_files(arguments.files)), language)
+    )
 
 
 def dictionary(arguments: Namespace) -> None:
     """Print the pairs that pass the dictionary filter, as corpus records."""
     import polars as pl
 
-    from anlam.columns import with_domain
-    from anlam.dictionary import filter_dictionary
+    from anlam.corpus.dictionary_filter import filter_dictionary
     from anlam.readers.dictionaries import read_dictionary
     from anlam.readers.files import list_files
     from anlam.records import RECORD_FIELDS
+    from anlam.tables.columns import with_domain
 
-    _, language = _configured(arguments)
+    language = load_language(configured(arguments)[0].language)
     # Each is filtered on its own, as in a run.
     filtered = [filter_dictionary(read_dictionary(path, language), language) for path in list_files(arguments.files)]
     pairs, rejects = map(pl.concat, zip(*filtered, strict=True))
@@ -73,14 +75,7 @@ def dictionary(arguments: Namespace) -> None:
         log.info("rejected %s of %s entries: %s", f"{count:,}", f"{len(pairs) + len(rejects):,}", reason)
 
 
-def _configured(arguments: Namespace) -> tuple["Settings", "Language"]:
-    from anlam.settings import load_settings
-
-    settings = load_settings(arguments.config)
-    return settings, load_language(settings.language)
-
-
-def _keys(entries: Iterable[str], language: "Language") -> Iterator[str]:
+def _keys(entries: Iterable[str], language: RuleLanguage) -> Iterator[str]:
     for raw in entries:
         if fault := language.fault(key := language.key(raw)):
             log.warning("rejected %r: %s", raw[:80], fault)
@@ -92,7 +87,7 @@ def _readable(paths: list[Path]) -> Iterator[str]:
     from anlam.readers.documents import read_document
 
     skipped = 0
-    for path in paths:
+    for path in with_progress(paths, "Reading documents"):
         try:
             yield read_document(path)
         except AnlamError as mistake:

@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 
 from anlam.errors import AnlamError
 from anlam.language import load_language
-from anlam.training.presets import KINDS, PRESETS, RECORD, load_profile
+from anlam.training.presets import KINDS, PRESETS, RECORD, load_language_models
 from anlam_cli.arguments import Commands, add_command
 
 log = logging.getLogger("anlam")
@@ -40,18 +40,18 @@ def train(arguments: Namespace) -> None:
     from anlam.training.pairs import number_records
 
     settings = load_settings(arguments.config)
-    language, profile = load_language(settings.language), load_profile(settings.language)
+    language, rules = load_language(settings.language), load_language_models(settings.language)
     section = getattr(settings.training, arguments.kind)
     configured = section.model_dump(exclude={"models"})
     given = {name: getattr(arguments, name) for name in configured}
     preset = PRESETS[arguments.preset][arguments.kind].changed(**configured).changed(**given)
-    base = arguments.model or next(iter(section.models), profile.small)
+    base = arguments.model or next(iter(section.models), rules.small)
     pairs = number_records(read_records(arguments.pairs, required=("term1", "term2", "relation")), language.key)
     with _model_folder(arguments.out) as folder:
         from anlam.training.kinds import TRAINERS
-        from anlam.training.student import Job
+        from anlam.training.setup import TrainingInput
 
-        record = TRAINERS[arguments.kind](Job(base, pairs, preset, profile), folder)
+        record = TRAINERS[arguments.kind](TrainingInput(base, pairs, preset, rules), folder)
     log.info("Trained on %s pairs in %.0f s: %s", f"{len(pairs):,}", record["seconds"], arguments.out)
 
 

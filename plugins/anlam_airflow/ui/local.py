@@ -16,9 +16,9 @@ from typing import NamedTuple
 from urllib.parse import quote
 
 from anlam.errors import AnlamError
-from anlam.report import REFRESH
+from anlam.records.task_ids import REFRESH
 from anlam.settings import Settings
-from anlam_airflow.embedded import airflow_environment, airflow_home, prepare_database
+from anlam_airflow.embedded import enter_airflow_home, prepare_database
 
 log = logging.getLogger("anlam.ui")
 
@@ -34,14 +34,12 @@ class Login(NamedTuple):
 def serve(settings: Settings, config: Path | None, port: int, announce: Callable[[Login], None]) -> None:
     """In this process, so that nothing can be left behind. Returns on Ctrl-C or SIGTERM."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    home, password = airflow_home(settings), secrets.token_urlsafe(12)
+    password = secrets.token_urlsafe(12)
     with suppress(KeyboardInterrupt), _listen(port) as listener, NamedTemporaryFile("w") as passwords:
-        home.mkdir(parents=True, exist_ok=True)
+        home = enter_airflow_home(settings, config)
         log.info("Starting Airflow. Its log is %s", home / "ui.log")
         print(json.dumps({USER: password}), file=passwords, flush=True)
-        for name in [name for name in os.environ if name.startswith("AIRFLOW__")]:
-            del os.environ[name]
-        os.environ.update(airflow_environment(home, config) | _login_environment(passwords.name))
+        os.environ.update(_login_environment(passwords.name))
         prepare_database(home)
         root = f"http://{HOST}:{listener.getsockname()[1]}"
         with (home / "ui.log").open("w", buffering=1) as airflow_log, redirect_stdout(airflow_log):

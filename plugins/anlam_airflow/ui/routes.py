@@ -15,15 +15,15 @@ from fastapi.responses import HTMLResponse, JSONResponse
 from sqlalchemy import select
 
 from anlam.errors import AnlamError
-from anlam.report import REFRESH, TRAINING
+from anlam.records.plans import SUBJECTS, Estimate
+from anlam.records.task_ids import REFRESH, TRAINING
 from anlam.report.catalog import read_catalog
-from anlam.report.glance import Glance
 from anlam.report.page import Tab, notice_page, release_shown, releases_page, run_page
+from anlam.report.prefetching import PrefetchingStore
 from anlam.report.view import RunView
 from anlam.run import Run
 from anlam.settings import Settings
 from anlam.storage.output import Output, find_output, open_output
-from anlam.storage.plans import SUBJECTS, Estimate
 from anlam.storage.releases import REF_PATTERN
 from anlam_airflow.access import store_of
 from anlam_airflow.context import is_embedded, service_settings
@@ -65,7 +65,7 @@ def page(
     dag_id: str, run_id: str, request: Request, session: SessionDep, user: GetUserDep, later: BackgroundTasks
 ) -> HTMLResponse:
     def render(settings: Settings) -> str:
-        run, store = our_run(dag_id, run_id, session), Glance(store_of(settings))
+        run, store = our_run(dag_id, run_id, session), PrefetchingStore(store_of(settings))
         view = view_of(request, run, settings, store, session)
         tab = Tab(
             may_change=not is_embedded() and _may_edit(request, user, dag_id),
@@ -122,7 +122,7 @@ def retry_failed_shards(
     run: Annotated[DagRun, Depends(our_run)], request: Request, session: SessionDep
 ) -> dict[str, list[str]]:
     settings = service_settings()
-    if failed := view_of(request, run, settings, Glance(store_of(settings)), session).failed_shards:
+    if failed := view_of(request, run, settings, PrefetchingStore(store_of(settings)), session).failed_shards:
         clear_shards(request, run, failed)
     return {"shards": [shard.title for shard in failed]}
 

@@ -10,10 +10,10 @@ from fastapi import HTTPException, Request
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from anlam.report.glance import Glance
+from anlam.report.prefetching import PrefetchingStore
 from anlam.report.runs import view_run
 from anlam.report.tasks import SILENT, has_died, journalled_tasks, reconciled, state_of
-from anlam.report.view import RunView, Shard, State, Task, waiting_for
+from anlam.report.view import RunView, Shard, State, TaskView, waiting_for
 from anlam.settings import Settings
 from anlam.storage.journal import Journal
 from anlam_airflow.context import FAILURE
@@ -35,10 +35,10 @@ STATES: dict[str | None, State] = {
 dag_bag = create_dag_bag()
 
 
-def view_of(request: Request, run: DagRun, settings: Settings, store: Glance, session: Session) -> RunView:
+def view_of(request: Request, run: DagRun, settings: Settings, store: PrefetchingStore, session: Session) -> RunView:
     month = (run.conf or {}).get("month") or f"{run.logical_date or run.run_after:%Y-%m}"
     journal = Journal(dag=run.dag_id, run_id=run.run_id, month=month)
-    store.expect_folder(journal.folder)
+    store.prefetch_folder(journal.folder)
     scheduled, journalled = _scheduled_tasks(run, session), journalled_tasks(store, journal)
     if not journalled and any(task.state == "done" for task in scheduled):
         raise HTTPException(404, "The store has no record of this run: it was pruned, or the run used another store.")
@@ -49,7 +49,7 @@ def view_of(request: Request, run: DagRun, settings: Settings, store: Glance, se
     return view_run(settings, store, journal, tasks, "pending" if state == "queued" else state)
 
 
-def _scheduled_tasks(run: DagRun, session: Session) -> list[Task]:
+def _scheduled_tasks(run: DagRun, session: Session) -> list[TaskView]:
     """From the database: the REST API would take several calls and pages for each view."""
     dag = get_dag_for_run(dag_bag, run, session)
     order = {task_id: place for place, task_id in enumerate(dag.task_dict)}
@@ -58,7 +58,7 @@ def _scheduled_tasks(run: DagRun, session: Session) -> list[Task]:
     columns = (getattr(TaskInstance, name) for name in ("task_id", "map_index", "state", "start_date", "queue"))
     rows = session.execute(select(*columns).filter_by(dag_id=run.dag_id, run_id=run.run_id))
     tasks = [
-        Task(
+        TaskView(
             task=task,
             map_index=index,
             state=STATES.get(state, "pending"),
@@ -71,7 +71,7 @@ def _scheduled_tasks(run: DagRun, session: Session) -> list[Task]:
     return sorted(tasks, key=lambda task: (order[task.task], task.map_index))
 
 
-def _explained(request: Request, run: DagRun, task: Task) -> Task:
+def _explained(request: Request, run: DagRun, task: TaskView) -> TaskView:
     """A task that could not read the settings could not find the journal either, and left its reason with Airflow."""
     if task.reason == SILENT:
         instance = f"dags/{run.dag_id}/dagRuns/{quote(run.run_id)}/taskInstances/{task.task}"

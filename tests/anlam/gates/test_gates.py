@@ -46,7 +46,7 @@ def test_a_failed_output_is_written_again(project):
     assert judge(write(project, ROW), project.settings).state == "passed"
 
 
-def test_the_first_of_two_rivals_wins(project):
+def test_the_first_of_two_writers_wins(project):
     write(project, ROW)
     assert write(project, ROW | {"term1": "a"}).table("pairs")["term1"].to_list() == ["A"]
 

@@ -3,8 +3,9 @@ import random
 import polars as pl
 import pytest
 
-from anlam.labelling.offline import label_terms
-from anlam.language import load_knowledge, load_language
+from anlam.knowledge import load_knowledge
+from anlam.labelling.offline_claims import label_terms
+from anlam.language import load_language
 from anlam.records import RELATIONS
 
 

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from anlam.language import load_knowledge
+from anlam.knowledge import load_knowledge
 from anlam.language.tr.grammar import ENDINGS
 
 TURKISH, ENGLISH = load_knowledge("tr").grammar, load_knowledge("en").grammar

@@ -1,6 +1,6 @@
 import pytest
 
-from anlam.storage.ledger import Ledger
+from anlam.llm.ledger import Ledger
 from anlam_cli.main import main
 from tests.fakes.batch import Fate
 from tests.fakes.vertex import FakeVertex

@@ -5,14 +5,13 @@ import shutil
 import pytest
 from lxml import html
 
-from anlam.report import save_report
+from anlam.records.scores import Scores, TestResult
 from anlam.report.figures import size_bands
-from anlam.report.page import Tab, run_page
+from anlam.report.page import Tab, run_page, save_report
 from anlam.report.status import read_status
 from anlam.run import Run
 from anlam.storage.journal import Journal, Step, latest_journals
 from anlam.storage.models import POINTER, Pointer
-from anlam.storage.scores import Exam, Scores
 from tests.fakes.project import Project
 from tests.fakes.troubled import troubled  # noqa: F401
 
@@ -62,9 +61,9 @@ def test_the_saved_report_is_written_once(copy):
 
 
 def store_scores(project, ref, score):
-    exam = Exam(name="wordnet", size=900, score=score, domains={})
+    test = TestResult(name="wordnet", size=900, score=score, domains={})
     about = {"base": "e5", "release": "releases/2026-12/r1", "rival": "earlier", "rival_score": 0.5}
-    facts = dict(Scores(kind="embedder", metric="top-1", exams=[exam], **about))
+    facts = dict(Scores(kind="embedder", metric="top-1", tests=[test], **about))
     manifest = project.release.manifest.model_copy(update={"handoff": "evaluation", "facts": facts})
     project.store.save(f"{ref}/manifest.json", manifest)
 

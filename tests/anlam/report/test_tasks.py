@@ -3,7 +3,7 @@ from datetime import UTC, datetime
 import pytest
 
 from anlam.report.tasks import MARKED, SILENT, reconciled
-from anlam.report.view import Task
+from anlam.report.view import TaskView
 
 EARLY, LATE = (datetime(2027, 1, 1, hour, tzinfo=UTC) for hour in (1, 2))
 
@@ -25,10 +25,10 @@ EARLY, LATE = (datetime(2027, 1, 1, hour, tzinfo=UTC) for hour in (1, 2))
     ],
 )
 def test_the_scheduler_gives_the_state_and_the_journal_the_reason(scheduled, journalled, written, state, reason):
-    entry = Task(task="merge", state=journalled, reason="why", started=written)
-    [task] = reconciled([Task(task="merge", state=scheduled, started=LATE)], [entry])
+    entry = TaskView(task="merge", state=journalled, reason="why", started=written)
+    [task] = reconciled([TaskView(task="merge", state=scheduled, started=LATE)], [entry])
     assert (task.state, task.reason) == (state, reason)
 
 
 def test_what_the_scheduler_no_longer_has_is_left_out():
-    assert reconciled([], [Task(task="labelling.shard.answer", map_index=7, state="failed")]) == []
+    assert reconciled([], [TaskView(task="labelling.shard.answer", map_index=7, state="failed")]) == []

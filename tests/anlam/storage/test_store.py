@@ -5,8 +5,9 @@ from pathlib import Path
 
 import pytest
 
+from anlam.storage.base import Damaged
 from anlam.storage.digests import file_digest
-from anlam.storage.store import Damaged, store_at
+from anlam.storage.store import store_at
 
 
 @pytest.fixture(params=["folder", "s3"])
@@ -29,19 +30,19 @@ def test_only_the_first_create_counts_even_with_equal_content(store):
     assert store.read("claim") == b"one"
 
 
-def test_an_update_is_made_again_after_a_rival_s(bucket):
-    store, rivals = store_at(bucket), [b"b", b"a"]
+def test_an_update_is_made_again_after_another_writer_s(bucket):
+    store, others = store_at(bucket), [b"b", b"a"]
 
     def change(data):
-        if rivals:
-            store.write("counter", (data or b"") + rivals.pop())
+        if others:
+            store.write("counter", (data or b"") + others.pop())
         return (data or b"") + b"!"
 
     store.update("counter", change)
     assert store.read("counter") == b"ab!"
 
 
-def test_rivals_in_a_folder_lose_nothing(tmp_path):
+def test_writers_in_a_folder_lose_nothing(tmp_path):
     store = store_at(str(tmp_path))
     with ThreadPoolExecutor(8) as pool:
         assert sum(pool.map(lambda _: store.create("claim", b"mine"), range(40))) == 1

@@ -7,9 +7,9 @@ from anlam.errors import AnlamError
 from anlam.language import known_languages
 from anlam.training.examples import labelled_examples
 from anlam.training.pairs import ANTONYM, LABELS, NONE, number_pairs, number_records
-from anlam.training.presets import KINDS, PRESETS, load_profile
-from anlam.training.scoring import Confusion, calibration_error, synonym_ranks
-from anlam.training.student import Contrast, Job
+from anlam.training.presets import KINDS, PRESETS, load_language_models
+from anlam.training.scoring import calibration_error, macro_f1, synonym_ranks
+from anlam.training.setup import Contrast, TrainingInput
 
 PAIRS = number_pairs(
     [
@@ -43,9 +43,9 @@ def test_an_unknown_relation_is_named():
 @pytest.mark.parametrize("seed", range(5))
 def test_held_out_terms_are_unseen_and_cost_no_more_than_allowed(seed):
     pairs = random_pairs(seed)
-    taught, held = pairs.hold_out(100, 0.3, np.random.default_rng(seed))
-    assert len(held) and set(taught.used).isdisjoint(held.used)
-    assert (np.bincount(taught.labels) >= 0.7 * np.bincount(pairs.labels)).all()
+    trained_on, held = pairs.hold_out(100, 0.3, np.random.default_rng(seed))
+    assert len(held) and set(trained_on.used).isdisjoint(held.used)
+    assert (np.bincount(trained_on.labels) >= 0.7 * np.bincount(pairs.labels)).all()
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -59,15 +59,17 @@ def test_no_example_goes_against_a_given_label(seed):
 
 
 def test_antonyms_follow_from_synonyms_and_from_negation():
-    preset, negate = PRESETS["full"]["classifier"], load_profile("tr").negate
+    preset, negate = PRESETS["full"]["classifier"], load_language_models("tr").negate
     examples = labelled_examples(PAIRS, 2000, preset, negate, np.random.default_rng(0))
     antonyms = {tuple(sorted(pair)) for pair in examples.where(examples.labels == ANTONYM).spelt()}
     assert antonyms == {("batıl", "geçerli"), ("batıl", "muteber"), ("geçerli", "geçersiz"), ("geçersiz", "muteber")}
 
 
 def test_no_rule_makes_up_a_held_out_term():
-    job = Job("", PAIRS, PRESETS["full"]["classifier"], load_profile("tr"), is_held_out="geçersiz".__eq__)
-    assert [job.negate(key) for key in ("geçerli", "yetkili", "kanun")] == [None, "yetkisiz", None]
+    given = TrainingInput(
+        "", PAIRS, PRESETS["full"]["classifier"], load_language_models("tr"), is_held_out="geçersiz".__eq__
+    )
+    assert [given.negate(key) for key in ("geçerli", "yetkili", "kanun")] == [None, "yetkisiz", None]
 
 
 def test_an_antonym_is_a_negative_and_a_known_synonym_never_is():
@@ -92,17 +94,12 @@ def test_the_rate_falls_for_a_wide_model_unless_it_is_given():
 
 @pytest.mark.parametrize("language", known_languages())
 def test_every_language_names_its_models(language):
-    profile = load_profile(language)
-    assert profile.small and all(profile.candidates[kind] for kind in KINDS)
+    rules = load_language_models(language)
+    assert rules.small and all(rules.candidates[kind] for kind in KINDS)
 
 
-def test_macro_f1_is_scikit_learns_with_unrelated_as_a_wrong_answer():
-    from sklearn.metrics import f1_score
-
-    random = np.random.default_rng(0)
-    labels, answers = random.integers(3, size=200), random.integers(4, size=200)
-    expected = f1_score(labels, answers, labels=[0, 1, 2], average="macro")
-    assert Confusion.of(labels, answers).macro_f1 == pytest.approx(expected)
+def test_macro_f1_counts_unrelated_as_a_wrong_answer_and_not_as_a_class():
+    assert macro_f1(np.array([0, 0, 1, 1]), np.array([0, 3, 1, 1])) == pytest.approx((2 / 3 + 1) / 2)
 
 
 def test_calibration_error_is_the_gap_between_confidence_and_accuracy():

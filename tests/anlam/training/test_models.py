@@ -14,8 +14,8 @@ from anlam.training.embedder import Embedder, prompt_for
 from anlam.training.hardware import explaining_memory
 from anlam.training.kinds import SCORERS, TRAINERS
 from anlam.training.pairs import LABELS, number_pairs
-from anlam.training.presets import KINDS, PRESETS, load_profile
-from anlam.training.student import Job
+from anlam.training.presets import KINDS, PRESETS, load_language_models
+from anlam.training.setup import TrainingInput
 from tests.fakes.tiny_model import SYLLABLES
 
 WORDS = np.random.default_rng(0).permutation(["".join(parts) for parts in product(SYLLABLES[:16], repeat=2)]).tolist()
@@ -29,7 +29,7 @@ TYPED = [("IRK", "İcra"), ("Kâr payı", "ceza"), ("iş kanunu", "VUK"), ("uzun
 
 def train(kind, base, folder, pairs=TAUGHT, checkpoints=None, preset="full", **changes):
     preset = PRESETS[preset][kind].changed(**{"epochs": 3, "learning_rate": 0.01} | changes)
-    return TRAINERS[kind](Job(base, pairs, preset, load_profile("tr"), checkpoints), folder)
+    return TRAINERS[kind](TrainingInput(base, pairs, preset, load_language_models("tr"), checkpoints), folder)
 
 
 @pytest.fixture(scope="module")
@@ -49,11 +49,11 @@ def test_plain_sentence_transformers_gives_the_same_answers_in_either_order(mode
     plain, ours = CrossEncoder(str(models / "classifier")), Classifier(models / "classifier")
     pairs = TYPED + UNSEEN.spelt()[:50]
     swapped = [pair[::-1] for pair in pairs]
-    chances, answers = plain.predict(pairs, apply_softmax=True), ours.classify(pairs)
-    np.testing.assert_allclose(plain.predict(swapped, apply_softmax=True), chances, atol=1e-6)
+    probabilities, answers = plain.predict(pairs, apply_softmax=True), ours.classify(pairs)
+    np.testing.assert_allclose(plain.predict(swapped, apply_softmax=True), probabilities, atol=1e-6)
     assert ours.classify(swapped) == answers
-    assert [relation for relation, _ in answers] == [plain.config.id2label[label] for label in chances.argmax(1)]
-    np.testing.assert_allclose([confidence for _, confidence in answers], chances.max(1), atol=1e-4)
+    assert [relation for relation, _ in answers] == [plain.config.id2label[label] for label in probabilities.argmax(1)]
+    np.testing.assert_allclose([confidence for _, confidence in answers], probabilities.max(1), atol=1e-4)
 
 
 def test_many_pairs_get_the_labels_of_float32(models):
@@ -63,13 +63,13 @@ def test_many_pairs_get_the_labels_of_float32(models):
 
 
 def test_strangers_are_unrelated_unless_that_is_ruled_out(models):
-    classifier, strangers = Classifier(models / "classifier"), list(zip(UNSEEN.terms, UNSEEN.terms[101:], strict=False))
+    classifier, negatives = Classifier(models / "classifier"), list(zip(UNSEEN.terms, UNSEEN.terms[101:], strict=False))
     refused = [
         np.mean([answer[0] == "unrelated" for answer in classifier.classify(pairs)])
-        for pairs in (strangers, UNSEEN.spelt())
+        for pairs in (negatives, UNSEEN.spelt())
     ]
     assert refused[0] > 2 * refused[1]
-    assert "unrelated" not in {relation for relation, _ in classifier.classify(strangers, related=True)}
+    assert "unrelated" not in {relation for relation, _ in classifier.classify(negatives, related=True)}
     assert classifier.classify([]) == []
 
 
@@ -90,7 +90,7 @@ def test_the_embedder_keeps_its_prefix_and_the_languages_casing(models):
     np.testing.assert_allclose(plain.encode([f"query: {term}" for term in terms], prompt=""), vectors, atol=1e-5)
     np.testing.assert_allclose(vectors[0], vectors[1], atol=1e-5)
     assert vectors[2] @ vectors[3] < 0.9999
-    assert prompt_for("ytu-ce-cosmos/turkish-e5-large") == "query: " != prompt_for(load_profile("tr").small)
+    assert prompt_for("ytu-ce-cosmos/turkish-e5-large") == "query: " != prompt_for(load_language_models("tr").small)
 
 
 class Killed(Exception):

@@ -4,14 +4,13 @@ import re
 from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
+from anlam.language.tr.inflection import ENDINGS, VOWELS, harmonised, softened
 from anlam.language.tr.words import WORDS
 
 Parse = dict[str, Any]
 
 _LONGEST_WORD = 45
-_VOWELS = "aâeıiîoöuûü"
 _UNACCENTED = str.maketrans("âîû", "aiu")
-_VOICED = {"p": "b", "ç": "c", "t": "d", "k": "ğ"}
 NAMES = frozenset({"Prop", "Abbrv"})
 _CASES = {"Acc", "Dat", "Loc", "Abl", "Gen", "Ins"}
 _INFLECTIONS = {"A3pl", "P3sg", "P3pl", *_CASES}
@@ -127,7 +126,7 @@ def _reading(word: str, parse: Parse) -> Reading | None:
         return None
     kind = tags[-1] if len(tags) > 1 else _root_kind(parse)
     plural, possessed = bool(ending & {"A3pl", "P3pl"}), bool(ending & {"P3sg", "P3pl"})
-    if possessed and base[-1] not in _VOWELS and word.startswith(base + "s"):  # odunsu is an adjective
+    if possessed and base[-1] not in VOWELS and word.startswith(base + "s"):  # odunsu is an adjective
         return None
     if ending.isdisjoint(_CASES):
         nominative = word
@@ -183,10 +182,10 @@ def _possessed(base: str, front: bool) -> str:
     if base in _IRREGULAR_POSSESSED:
         return _IRREGULAR_POSSESSED[base]
     rounded = re.search("[oöuûü][^aâeıiî]*$", base) is not None
-    vowel = "ıuiü"[2 * front + rounded]
-    if base[-1] in _VOWELS:
-        return f"{base}s{vowel}"
-    voiced = base[:-1] + ("g" if base.endswith("nk") else _VOICED.get(base[-1], base[-1]))
+    vowel = harmonised(ENDINGS["possessive"][base[-1] in VOWELS], "aoeö"[2 * front + rounded], base[-1])
+    if base[-1] in VOWELS:
+        return base + vowel
+    voiced = f"{base[:-1]}g" if base.endswith("nk") else softened(base)
     if re.search("l[ıiuü]k$", base):
         return voiced + vowel
     doubled = [] if base[-1] == "s" else [voiced + voiced[-1], base + base[-1]]  # it would accept derssi

@@ -7,21 +7,23 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache
 from importlib.resources import files
+from inspect import getmembers, isfunction
 from typing import TYPE_CHECKING, NamedTuple
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from anlam.report import REFRESH, figures
+from anlam.records.plans import Estimate
+from anlam.records.task_ids import REFRESH
+from anlam.report import figures
 from anlam.report.catalog import Catalog
-from anlam.report.glance import Glance
+from anlam.report.prefetching import PrefetchingStore
 from anlam.report.runs import view_release, view_run
 from anlam.report.tasks import journalled_tasks
 from anlam.report.view import FINISHED, RunView
 from anlam.run import Run
+from anlam.storage.base import Damaged, Store
 from anlam.storage.journal import Journal
 from anlam.storage.output import Output, find_output
-from anlam.storage.plans import Estimate
-from anlam.storage.store import Damaged, Store
 
 if TYPE_CHECKING:
     from anlam.report.changes import Changes
@@ -68,7 +70,7 @@ def run_page(store: Store, view: RunView, release: Output | None, tab: Tab | Non
 
 def _changes(store: Store, view: RunView) -> ShownChanges | None:
     """They show before there is a release, since they are what a person may be asked to approve."""
-    stage = next((stage for stage in view.stages if stage.task == "changes" and stage.ref), None)
+    stage = next((stage for stage in view.stages if stage.handoff == "changes"), None)
     with suppress(Damaged):  # its gate will say so, on this very page
         output = find_output(store, view.release.ref if view.release else stage.ref) if stage else None
         if output and output.facts["previous"]:
@@ -78,10 +80,16 @@ def _changes(store: Store, view: RunView) -> ShownChanges | None:
     return None
 
 
-def saved_page(run: Run, release: Output) -> str:
+def save_report(run: Run, release: Output) -> None:
+    """Written once, like the rest of a release: it tells of the run that published it."""
+    if (key := f"{release.ref}/report.html") not in run.store.keys(release.ref):
+        run.store.create(key, _saved_page(run, release).encode())
+
+
+def _saved_page(run: Run, release: Output) -> str:
     from anlam.report.page.packing import pack_changes, pack_corpus
 
-    journal, store = Journal(dag=REFRESH, run_id=run.id, month=run.month), Glance(run.store)
+    journal, store = Journal(dag=REFRESH, run_id=run.id, month=run.month), PrefetchingStore(run.store)
     tasks = [task for task in journalled_tasks(store, journal) if task.state in FINISHED]
     view = view_run(run.settings, store, journal, tasks, "done").model_copy(update={"release": view_release(release)})
     changes = _changes(store, view)
@@ -112,8 +120,14 @@ def _templates() -> Environment:
     )
     style, script = _asset("style.css"), "\n".join(map(_asset, SCRIPTS))
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
-    templates.globals |= {"style": style, "script": script, "script_digest": digest, "FINISHED": FINISHED}
-    templates.filters |= {name: getattr(figures, name) for name in figures.__all__}
+    templates.globals |= {
+        "style": style,
+        "script": script,
+        "script_digest": digest,
+        "FINISHED": FINISHED,
+        "REFRESH": REFRESH,
+    }
+    templates.filters |= dict(getmembers(figures, isfunction))
     return templates
 
 

@@ -13,7 +13,7 @@ const savedCorpus = once(async () => {
   return { ...corpus, ...packed, terms, byPlain, stems: Map.groupBy(stems, ([, stem = ""]) => plain(stem)) };
 });
 
-function* readings(corpus, typed, fold) {
+function* records(corpus, typed, fold) {
   yield [typed];
   const [start, endings] = [typed.lastIndexOf(" ") + 1, new Set(corpus.endings.map(fold))];
   for (let cut = typed.length - 1; cut > start + 1; cut--) {
@@ -27,7 +27,7 @@ function* readings(corpus, typed, fold) {
 const byPairs = (a, b) => b.pairs - a.pairs || (a.key < b.key ? -1 : 1);
 
 function meant(corpus, typed, fold) {
-  for (const keys of readings(corpus, fold(typed), fold)) {
+  for (const keys of records(corpus, fold(typed), fold)) {
     const fitting = keys.flatMap((key) => corpus.byPlain.get(plain(key)) ?? []).filter(({ key }) => keys.includes(fold(key)));
     if (fitting.length) return fitting.sort((a, b) => (b.key === typed) - (a.key === typed) || byPairs(a, b))[0];
   }

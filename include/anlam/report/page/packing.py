@@ -8,11 +8,11 @@ from typing import Any
 
 import polars as pl
 
-from anlam.changes import KINDS, gravest_first
-from anlam.language import load_grammar
+from anlam.language import knowledge_of
 from anlam.records import DOMAINS, RELATIONS, SOURCES
 from anlam.report.search import index_of
 from anlam.storage.output import Output
+from anlam.tables.changes import KINDS, gravest_first
 
 
 def pack_corpus(release: Output, code: str) -> dict[str, Any]:
@@ -20,7 +20,7 @@ def pack_corpus(release: Output, code: str) -> dict[str, Any]:
     vocabularies = {"relation": RELATIONS, "source": SOURCES, "domain": DOMAINS}
     stems = index.stems.select(pl.concat_str("word", "stem", separator=" ").str.join("\n")).item()
     packed = _pack(release.scan("corpus"), index.terms["term"].unique(maintain_order=True), vocabularies, stems=stems)
-    return packed | {"language": code, "endings": sorted(load_grammar(code).endings)}
+    return packed | {"language": code, "endings": sorted(knowledge_of(code).grammar.endings)}
 
 
 def pack_changes(output: Output, table: str) -> dict[str, Any]:

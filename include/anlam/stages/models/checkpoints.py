@@ -1,7 +1,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from anlam.storage.store import Store
+from anlam.storage.base import Store
 
 
 @dataclass

@@ -8,11 +8,11 @@ import polars as pl
 from jinja2 import Environment, PackageLoader
 
 from anlam.handoffs.models import EVALUATION
+from anlam.records.scores import Scores, TestName, TestResult
 from anlam.run import Run
 from anlam.storage import models, releases
 from anlam.storage.models import Evaluated, named_models, promote_models, promoted_models
 from anlam.storage.output import Output
-from anlam.storage.scores import Exam, ExamName, Scores
 
 log = logging.getLogger(__name__)
 
@@ -32,31 +32,31 @@ def evaluate(run: Run, model: Output) -> Output:
         base=base,
         release=split.manifest.input_refs["release"],
         metric=METRICS[kind],
-        exams=list(_exams(kind, model.folder("model"), split, base)),
-        rival=current.evaluation.ref if current else None,
-        rival_score=next(_exams(kind, current.folder(), split)).score if current else None,
+        tests=list(_test_results(kind, model.folder("model"), split, base)),
+        compared_with=current.evaluation.ref if current else None,
+        compared_score=next(_test_results(kind, current.folder(), split)).score if current else None,
     )
     log.info("The new %s: %s", kind, scores)
     card = _model_card(run, scores, model).encode()
     return recipe.write(files={"README.md": lambda path: path.write_bytes(card)}, facts=scores.model_dump())
 
 
-def _exams(kind: str, folder: Path, split: Output, base: str | None = None) -> Iterator[Exam]:
-    from anlam.stages.models.exams import examine_classifier, examine_embedder
+def _test_results(kind: str, folder: Path, split: Output, base: str | None = None) -> Iterator[TestResult]:
     from anlam.training.classifier import Classifier
     from anlam.training.embedder import Embedder
+    from anlam.training.evaluation import evaluate_classifier, evaluate_embedder
 
     pairs = split.table("pairs")
-    own: dict[ExamName, pl.DataFrame] = {side: pairs.filter(side=side) for side in ("unseen", "validation")}
+    own: dict[TestName, pl.DataFrame] = {side: pairs.filter(side=side) for side in ("unseen", "validation")}
     if kind == "classifier":
         classifier, tests = Classifier(folder), {"wordnet": split.table("wordnet"), **own}
-        yield from (examine_classifier(classifier, name, rows) for name, rows in tests.items() if len(rows))
+        yield from (evaluate_classifier(classifier, name, rows) for name, rows in tests.items() if len(rows))
         return
     embedder = Embedder(folder)
-    yield examine_embedder(embedder, "wordnet", split.table("wordnet"), split.table("terms")["key"].to_list(), base)
+    yield evaluate_embedder(embedder, "wordnet", split.table("wordnet"), split.table("terms")["key"].to_list(), base)
     # The paper ranks among the validation set's synonyms alone.
     own["validation"] = own["validation"].filter(relation="synonym")
-    yield from (examine_embedder(embedder, name, rows) for name, rows in own.items() if "synonym" in rows["relation"])
+    yield from (evaluate_embedder(embedder, name, rows) for name, rows in own.items() if "synonym" in rows["relation"])
 
 
 def _model_card(run: Run, scores: Scores, model: Output) -> str:
@@ -86,4 +86,4 @@ def _objection(run: Run, new: Evaluated) -> str | None:
     for name, earlier in named_models(run.store).items():
         if name in rolled_back and earlier.digest == new.digest:
             return f"the new one is {name}, which has been rolled back"
-    return None if scores.is_no_worse else f"it has {scores.rival_score:.3f}, and the new one {scores}"
+    return None if scores.is_no_worse else f"it has {scores.compared_score:.3f}, and the new one {scores}"

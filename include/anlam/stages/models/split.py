@@ -7,13 +7,13 @@ from random import Random
 import numpy as np
 import polars as pl
 
-from anlam.columns import with_domain
 from anlam.handoffs.models import LABELLED, SPLIT, held_out_ends, is_held_out
 from anlam.records import PAIR
 from anlam.run import Run
 from anlam.storage.models import move_models_out_of_work
 from anlam.storage.output import Output
 from anlam.storage.releases import open_release
+from anlam.tables.columns import with_domain
 
 VALIDATION_SHARE = 0.05
 VALIDATION_PAIRS = 10_000  # at most

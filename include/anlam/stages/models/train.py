@@ -18,7 +18,7 @@ from anlam.run import Run
 from anlam.stages.models.checkpoints import StoredCheckpoints
 from anlam.storage.digests import file_digest
 from anlam.storage.output import Output
-from anlam.training.presets import PRESETS, Kind, Preset, load_profile
+from anlam.training.presets import PRESETS, Kind, Preset, load_language_models
 
 if TYPE_CHECKING:
     from anlam.training.pairs import Pairs
@@ -26,13 +26,13 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 VERSION = 1
-TRIAL_EXAM_PAIRS = 2000  # of each relation, at most
-TRIAL_EXAM_COST = 0.3
+TRIAL_TEST_PAIRS = 2000  # of each relation, at most
+TRIAL_TEST_COST = 0.3
 
 
 def candidates(run: Run, kind: Kind) -> list[str]:
-    training, profile = run.settings.training, load_profile(run.settings.language)
-    usual = [profile.small] if training.preset == "quick" else profile.candidates[kind]
+    training, rules = run.settings.training, load_language_models(run.settings.language)
+    usual = [rules.small] if training.preset == "quick" else rules.candidates[kind]
     return list(dict.fromkeys(getattr(training, kind).models or usual))
 
 
@@ -49,10 +49,10 @@ def try_candidate(run: Run, split: Output, kind: Kind, shard: str) -> Output:
         return done
     from anlam.training.kinds import SCORERS
 
-    pairs, exam = _training_pairs(split).hold_out(TRIAL_EXAM_PAIRS, TRIAL_EXAM_COST, np.random.default_rng(0))
+    pairs, test = _training_pairs(split).hold_out(TRIAL_TEST_PAIRS, TRIAL_TEST_COST, np.random.default_rng(0))
     with _trained(run, recipe, pairs, preset) as (folder, record):
-        score = SCORERS[kind](folder, exam)
-        log.info("As the %s, %s scores %.3f on %s pairs", kind, shard, score, f"{len(exam):,}")
+        score = SCORERS[kind](folder, test)
+        log.info("As the %s, %s scores %.3f on %s pairs", kind, shard, score, f"{len(test):,}")
         return recipe.write(facts=record | {"score": score})
 
 
@@ -93,7 +93,7 @@ def _trained(run: Run, recipe: Recipe, pairs: "Pairs", preset: Preset) -> Iterat
     """The checkpoint goes only once the result is stored."""
     from anlam.training.hardware import best_device, gpu_advice
     from anlam.training.kinds import TRAINERS
-    from anlam.training.student import Job
+    from anlam.training.setup import TrainingInput
 
     training, kind, base = run.settings.training, recipe.settings["kind"], recipe.settings["base"]
     if best_device().type == "cpu" and training.preset != "quick" and not training.allow_cpu:
@@ -104,6 +104,8 @@ def _trained(run: Run, recipe: Recipe, pairs: "Pairs", preset: Preset) -> Iterat
     log.info("Training the %s from %s, on %s pairs", kind, base, f"{len(pairs):,}")
     checkpoints = StoredCheckpoints(run.store, f"checkpoints/{recipe.digest[:20]}", training.checkpoint_minutes * 60)
     with TemporaryDirectory() as scratch:
-        job = Job(base, pairs, preset, load_profile(run.settings.language), checkpoints, is_held_out)
-        yield Path(scratch), TRAINERS[kind](job, Path(scratch))
+        given = TrainingInput(
+            base, pairs, preset, load_language_models(run.settings.language), checkpoints, is_held_out
+        )
+        yield Path(scratch), TRAINERS[kind](given, Path(scratch))
     checkpoints.discard()

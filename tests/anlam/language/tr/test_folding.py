@@ -1,7 +1,7 @@
 import pytest
 
 from anlam.language import load_language
-from anlam.language.base import Occurrence
+from anlam.language.rules import Occurrence
 
 TURKISH = load_language("tr")
 FORMS = {

@@ -1,0 +1,107 @@
+"""Settling what several sources claim about pairs of terms. Each claim becomes a record or a reject."""
+
+import polars as pl
+
+from anlam.language.rules import RuleLanguage
+from anlam.records import PAIR, UNRELATED
+from anlam.tables.columns import DOMAIN_RANK, as_rejects, with_reasons
+
+CLAIMS = pl.Schema(
+    dict.fromkeys((*PAIR, "term1", "term2", "relation", "source", "domain", "evidence", "hypernym"), pl.String)
+)
+CONFLICT = "the sources disagree"
+SPAN = 2**32  # a pair is one number, with a half for each term
+
+relation, source = pl.col("relation"), pl.col("source")
+from_dictionary, reviewed = source == "dict", source == "review"
+is_open = pl.col("reason").is_null()
+
+
+def merge(
+    claims: pl.LazyFrame, lexicon: pl.DataFrame, withdrawn: pl.Series, language: RuleLanguage
+) -> dict[str, pl.LazyFrame]:
+    """Of several reviews of one pair, the last in `claims` counts. Otherwise their order does not matter."""
+    forms = _forms(claims, lexicon, language).with_columns(withdrawn=pl.col("key").is_in(withdrawn.implode()))
+    numbered = _numbered(claims, forms)
+    is_shared = (pl.col("pair") == pl.col("pair").shift(1)) | (pl.col("pair") == pl.col("pair").shift(-1))
+    numbered = numbered.with_columns(shared=is_shared.fill_null(False))
+    # Nearly all pairs have one claim, and need no settling.
+    claims = numbered.lazy().filter(~pl.col("shared")).merge_sorted(_settled(numbered.filter("shared")).lazy(), "pair")
+    claims = with_reasons(claims, {"reviewed as unrelated": relation == UNRELATED})
+    rejected, corpus = _spelled(claims.filter(~is_open), forms).collect(), _spelled(claims.filter(is_open), forms)
+    conflicts = rejected.filter(reason=CONFLICT).select(*PAIR, "term1", "term2", "relation", "source", "evidence")
+    return {
+        "corpus": corpus.with_columns(proposed=~from_dictionary & ~reviewed & ~(pl.col("listed1") & pl.col("listed2"))),
+        "conflicts": conflicts.unique().sort(pl.all()).lazy(),
+        "rejects": as_rejects(rejected).sort("item", "reason").lazy(),
+    }
+
+
+def _forms(claims: pl.LazyFrame, lexicon: pl.DataFrame, language: RuleLanguage) -> pl.DataFrame:
+    """A row for each key that is claimed, in order. An inflected form of a term in the lexicon becomes that term.
+
+    A key has one spelling: the lexicon's, or else the one with the fewest capitals.
+    """
+    seen = pl.concat(claims.select(form=f"key{side}", written=f"term{side}") for side in "12")
+    forms = seen.group_by("form").agg(pl.max("written")).collect()
+    listed = lexicon["key"].implode()
+    entry = pl.col("form").replace(language.fold(forms.filter(~pl.col("form").is_in(listed))["form"].to_list()))
+    forms = forms.with_columns(entry=entry)
+    forms = forms.with_columns(key=pl.when(pl.col("entry").is_in(listed)).then("entry").otherwise("form"))
+    forms = forms.join(lexicon.select("key", "term"), "key", "left").sort("key").with_row_index("row")
+    return forms.with_columns(
+        listed=pl.col("term").is_not_null(),
+        term=pl.coalesce("term", "written"),
+        number=pl.col("row").min().over("key"),
+        lexeme=pl.col("row").min().over("entry"),
+    )
+
+
+def _numbered(claims: pl.LazyFrame, forms: pl.DataFrame) -> pl.DataFrame:
+    """Numbers take a fraction of the room of keys, sort and compare far faster, and are in the same order."""
+    claims = claims.select(
+        pl.col(*PAIR).cast(pl.Enum(forms["form"])).to_physical(),
+        pl.exclude(*PAIR, "term1", "term2").cast(pl.Categorical),
+        reason=pl.lit(None, pl.Categorical),
+    )
+    numbers, lexemes, withdrawn = (
+        [_looked_up(forms[name], pl.col(key)) for key in PAIR] for name in ("number", "lexeme", "withdrawn")
+    )
+    reasons = {"forms of one term": lexemes[0] == lexemes[1], "a term is withdrawn": withdrawn[0] | withdrawn[1]}
+    pair = pl.min_horizontal(numbers).cast(pl.UInt64) * SPAN + pl.max_horizontal(numbers)
+    return with_reasons(claims, reasons).with_columns(pair=pair).drop(PAIR).collect().sort("pair", maintain_order=True)
+
+
+def _looked_up(column: pl.Series, rows: pl.Expr) -> pl.Expr:
+    """As `gather`, which would hold up a stream until it had all the rows."""
+    return rows.map_batches(column.gather, column.dtype, is_elementwise=True)
+
+
+def _settled(claims: pl.DataFrame) -> pl.DataFrame:
+    """Of claims that agree, the labeller's leads, and a dictionary's agreement shows in its source."""
+    is_last_review = reviewed & pl.struct("pair", reviewed).is_last_distinct()
+    reasons = {
+        "overruled by a review": _any(reviewed) & ~is_last_review,
+        "antonym wins over co-hyponym": (relation == "co-hyponym") & _any(relation == "antonym"),
+        CONFLICT: _any(relation == "synonym") & _any(relation != "synonym"),
+    }
+    order = ("pair", ~is_open, from_dictionary, pl.col("domain").cast(DOMAIN_RANK), "evidence", "hypernym")
+    claims, leads = with_reasons(claims, reasons).sort(order), pl.col("pair").is_first_distinct()
+    confirmed = pl.format("{}+dict", source).cast(pl.Categorical)
+    is_confirmed = leads & _any(from_dictionary) & ~from_dictionary
+    claims = claims.with_columns(source=pl.when(is_confirmed).then(confirmed).otherwise(source))
+    return with_reasons(claims, {"a repeat": ~leads})
+
+
+def _any(condition: pl.Expr) -> pl.Expr:
+    """Whether it holds for some claim on the same pair that has not been rejected."""
+    return (condition & is_open).any().over("pair")
+
+
+def _spelled(claims: pl.LazyFrame, forms: pl.DataFrame) -> pl.LazyFrame:
+    numbers = {"1": pl.col("pair") // SPAN, "2": pl.col("pair") % SPAN}
+    return claims.with_columns(
+        _looked_up(forms[name], number.cast(pl.UInt32)).alias(name + side)
+        for side, number in numbers.items()
+        for name in ("key", "term", "listed")
+    )

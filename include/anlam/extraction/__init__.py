@@ -1,0 +1,1 @@
+"""Terms from documents, by rule."""

@@ -1,1 +1,0 @@
-"""Gemini batch jobs on Vertex AI."""

@@ -1,0 +1,1 @@
+"""Operations on tables of terms and pairs, which several stages share."""
