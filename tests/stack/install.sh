@@ -22,3 +22,7 @@ if ! [ -x "$tools/bin/weed" ] || ! [ -x "$tools/bin/docker-compose" ]; then
     fi
     micromamba create --quiet --yes --prefix "$tools" --channel conda-forge seaweedfs docker-compose
 fi
+
+engine=/var/tmp/anlam-opensearch # it refuses to run as root, so it must be where any user can read it
+[ -x "$engine/bin/opensearch" ] || micromamba create --quiet --yes --prefix "$engine" --channel conda-forge opensearch
+mkdir -p "$engine/libexec/opensearch/plugins" # the package lacks it, and the server does not start without it

@@ -1,16 +1,26 @@
-"""A query with its synonyms, in Lucene syntax."""
+"""A query with the wording that the documents use, in Lucene syntax."""
 
 import re
 from collections.abc import Iterator
 from itertools import groupby
 
+import polars as pl
+
 from anlam.applications.guesses import guess_synonyms
 from anlam.applications.thesaurus import Config, Thesaurus, open_thesaurus
+from anlam.corpus.trust import at_least
 from anlam.errors import AnlamError
-from anlam.language.rules import Occurrence
+from anlam.language.matching import Occurrence
+from anlam.language.spelling import plain
+from anlam.records import PAIR
 
 OPERATORS = {"AND", "OR", "NOT", "TO"}
 WORD = re.compile(r"\S+")
+WEIGHT = 0.8
+"""Of what is added for a term, against what was typed. Several additions share it."""
+MOST_ADDED = 3
+KEYWORDS = 4
+"""A query with more words says enough by itself, so what is added weighs less."""
 
 
 def expand(query: str, config: Config = None, *, models: bool = True, release: str | None = None) -> str:
@@ -20,23 +30,34 @@ def expand(query: str, config: Config = None, *, models: bool = True, release: s
     thesaurus = open_thesaurus(config, release)
     known = _known_terms(query, thesaurus)
     unknown = list(_unknown_terms(query, known, thesaurus)) if models else []
-    synonyms = _safe_synonyms({term.key for term in known}, {term.key for term in unknown}, thesaurus)
-    clauses, position = [], 0
+    guessed = guess_synonyms({term.key for term in unknown}, thesaurus)
+    barred = {key for term in known for key in (term.key, *thesaurus.opposites.get(term.key, ()))}
+    weight, clauses, position = WEIGHT * min(1, KEYWORDS / len(query.split())), [], 0
     for key, start, end in sorted(known + unknown, key=lambda term: term.start):
-        if synonyms.get(key):
-            typed = " ".join(query[start:end].split())
-            entry = [] if thesaurus.language.key(typed) == key else [key]
-            alternatives = " OR ".join(map(_as_text, [typed, *entry, *synonyms[key]]))
-            clauses += [*_plain_words(query[position:start]), f"({alternatives})"]
+        offered = guessed.get(key) or {other: term for other, term, _ in thesaurus.expansions.get(key, ())}
+        added = [term for other, term in offered.items() if other not in barred and _is_safe(key, other, thesaurus)]
+        best = added[:MOST_ADDED]
+        weighted = [clause for term in best for clause in _weighted(term, weight / len(best) ** 0.5)]
+        typed = _respelled(query[start:end], key, thesaurus)
+        if weighted or typed != _words(query[start:end]):
+            clauses += _words(query[position:start])
+            clauses += [f"({' OR '.join([_group(typed), *weighted])})"] if weighted else typed
             position = end
-    return " ".join([*clauses, *_plain_words(query[position:])])
+    return " ".join([*clauses, *_words(query[position:])])
 
 
 def _known_terms(query: str, thesaurus: Thesaurus) -> list[Occurrence]:
-    whole = thesaurus.language.key(query)
-    if whole in thesaurus.keys:
-        return [Occurrence(whole, 0, len(query))]
-    return thesaurus.occurrences(query, thesaurus.keys)
+    """The longest term wins, and stays whole. But a glossary speaks for a part of one that is not the law's."""
+    terms = [term for term in thesaurus.terms.in_query(query) if term.key not in thesaurus.stop_words]
+    for listed in thesaurus.listed_wordings.in_query(query):
+        touched = [term for term in terms if term.start < listed.end and listed.start < term.end]
+        # Old statutes have whole phrases in former words, and tables have them with abbreviations.
+        kind = thesaurus.expansions[listed.key][0][2]
+        whole = thesaurus.statutory if kind == "alias" else thesaurus.preferred if kind != "abbreviation" else set()
+        wider = (term for term in touched if term.end - term.start >= listed.end - listed.start and term != listed)
+        if not any(term.key in thesaurus.expansions or term.key in whole for term in wider):
+            terms = [term for term in terms if term not in touched] + [listed]
+    return terms
 
 
 def _unknown_terms(query: str, known: list[Occurrence], thesaurus: Thesaurus) -> Iterator[Occurrence]:
@@ -55,23 +76,40 @@ def _unknown_terms(query: str, known: list[Occurrence], thesaurus: Thesaurus) ->
             yield Occurrence(key, start, end)
 
 
-def _safe_synonyms(known: set[str], unknown: set[str], thesaurus: Thesaurus) -> dict[str, list[str]]:
-    """Never an antonym of any term in the query, nor a word that the corpus also gives for the term's antonym."""
-    antonyms = thesaurus.related(known, "antonym")
-    opposites = {other for others in antonyms.values() for other in others}
-    synonyms = thesaurus.related(known | opposites, "synonym") | guess_synonyms(unknown, thesaurus)
-    safe = {}
-    for key in known | unknown:
-        barred = opposites.union(*(synonyms[opposite] for opposite in antonyms.get(key, ())))
-        safe[key] = [term for other, term in synonyms.get(key, {}).items() if other not in barred]
-    return safe
+def _is_safe(key: str, other: str, thesaurus: Thesaurus) -> bool:
+    """Not if it is a synonym of the term's antonym as well."""
+    opposites = list(thesaurus.opposites.get(key, ()))
+    is_link = pl.any_horizontal(pl.col(a).is_in(opposites) & (pl.col(b) == other) for a, b in (PAIR, PAIR[::-1]))
+    return not opposites or thesaurus.wordings.pairs.filter(is_link, at_least("medium"), relation="synonym").is_empty()
 
 
-def _plain_words(text: str) -> list[str]:
+def _respelled(typed: str, key: str, thesaurus: Thesaurus) -> list[str]:
+    """A word typed without accents that the law writes is asked for both ways, or an index would not find it."""
+    if typed.isupper() or len(typed.split()) != len(key.split()):
+        return _words(typed)
+    clauses = []
+    for word, right in zip(typed.split(), (thesaurus.accented.get(word, word) for word in key.split()), strict=True):
+        letters = zip(thesaurus.language.lower(word), right, strict=False)
+        lacks_accents = any(own != letter and plain(own) == own == plain(letter) for own, letter in letters)
+        clauses += [f"({_as_text(word)} OR {_as_text(right)})"] if lacks_accents else _words(word)
+    return clauses
+
+
+def _weighted(term: str, weight: float) -> list[str]:
+    """A statute may have a term's words apart. Where it has them side by side, that counts for more."""
+    words = _words(term)
+    return [f"{_group(words)}^{weight:.2g}", *[f"{_as_text(term)}^{weight / 2:.2g}"] * (len(words) > 1)]
+
+
+def _group(words: list[str]) -> str:
+    return words[0] if len(words) == 1 else f"({' '.join(words)})"
+
+
+def _words(text: str) -> list[str]:
     return [_as_text(word) for word in text.split() if any(map(str.isalnum, word))]
 
 
-def _as_text(term: str) -> str:
-    if term.isalnum() and term.upper() not in OPERATORS:
-        return term
-    return '"' + re.sub(r'["\\]', r"\\\g<0>", term) + '"'
+def _as_text(word: str) -> str:
+    if word.isalnum() and word.upper() not in OPERATORS:
+        return word
+    return '"' + re.sub(r'["\\]', r"\\\g<0>", word) + '"'

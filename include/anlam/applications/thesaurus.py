@@ -1,85 +1,125 @@
 """A release, arranged for look-up."""
 
-from collections.abc import Collection
+from collections import defaultdict
 from functools import cached_property
-from importlib.resources import files
 from pathlib import Path
 
 import polars as pl
 
-from anlam.applications.preference import choose_preferred
+from anlam.applications.finder import TermFinder
+from anlam.corpus.trust import at_least
+from anlam.corpus.wordings import Wordings
 from anlam.extraction.terms import extract_terms
-from anlam.language import load_language
-from anlam.language.rules import Occurrence
-from anlam.records import Relation
+from anlam.language import load_language, stop_words
+from anlam.language.spelling import without_circumflex
 from anlam.settings import load_settings
 from anlam.storage.output import Output
 from anlam.storage.releases import open_release, release_language
 from anlam.storage.store import open_store
 
 Config = Path | str | None
+STATUTORY, SET_PHRASE = 3, 20
+"""Uses in the documents, from which a phrase counts as a term of the law, and as one whose words cannot change."""
 
 
 class Thesaurus:
     def __init__(self, release: Output, language_code: str) -> None:
         self.release, self.language = release, load_language(language_code)
-        self._pairs = release.table("corpus", ["key1", "key2", "term1", "term2", "relation"])
+        self.wordings, self.stop_words = Wordings(release, language_code), stop_words(language_code)
 
     @cached_property
-    def stop_words(self) -> frozenset[str]:
-        file = files("anlam.language") / self.language.code / "stop_words.txt"
-        return frozenset(file.read_text("utf-8").split() if file.is_file() else ())
+    def expansions(self) -> dict[str, list[tuple[str, str, str]]]:
+        """For each key: the key and spelling of each term to add, and the kind of their link."""
+        found = defaultdict(list)
+        for key, *expansion in self.wordings.expansions().select("key", "term_key", "term", "kind").iter_rows():
+            found[key].append(tuple(expansion))
+        return dict(found)
 
     @cached_property
-    def keys(self) -> frozenset[str]:
-        return frozenset(pl.concat([self._pairs["key1"], self._pairs["key2"]]).unique().to_list())
+    def replacements(self) -> dict[str, str]:
+        return dict(self.wordings.replacements().select("key", "term").iter_rows())
+
+    @cached_property
+    def quotations(self) -> set[int]:
+        return set(self.wordings.quotations.to_list())
+
+    @cached_property
+    def opposites(self) -> dict[str, set[str]]:
+        """Every antonym, whatever its trust."""
+        return _both_ways(self.wordings.pairs.filter(relation="antonym"))
+
+    @cached_property
+    def contraries(self) -> dict[str, set[str]]:
+        """The antonyms that are safe to act on, without the parties to a relation."""
+        parties = set(self.wordings.glossary.filter(relation="party").select("key", "other_key").unpivot()["value"])
+        antonyms = self.wordings.pairs.filter(at_least("medium"), relation="antonym")
+        return _both_ways(antonyms.filter(~pl.all_horizontal(pl.col("key1", "key2").is_in(list(parties)))))
+
+    @cached_property
+    def opposed_terms(self) -> TermFinder:
+        return self.finder(pl.Series(sorted(self.contraries), dtype=pl.String))
+
+    @cached_property
+    def terms(self) -> TermFinder:
+        """Finds every term that the release knows, with a pair or without."""
+        pairs, glossary = self.wordings.pairs, self.wordings.glossary
+        listed = self.release.table("lexicon", ["key"])["key"]
+        return self.finder(pl.concat([glossary["key"], listed, pairs["key1"], pairs["key2"], glossary["other_key"]]))
+
+    @cached_property
+    def listed_wordings(self) -> TermFinder:
+        """Finds what a glossary leads from."""
+        keys = [key for key, found in self.expansions.items() if found[0][2] != "synonym"]
+        return TermFinder(self.language, pl.Series(keys, dtype=pl.String), any_word_inflects=True)
+
+    @cached_property
+    def preferred(self) -> set[str]:
+        return set(self.wordings.glossary["key"].to_list())
+
+    @cached_property
+    def accented(self) -> dict[str, str]:
+        """The words of preferred terms that have a circumflex, which few people type."""
+        words = sorted({word for key in self.preferred for word in key.split()})
+        return {bare: word for word in words if (bare := without_circumflex(word)) != word}
+
+    @cached_property
+    def statutory(self) -> set[str]:
+        return set(self._preferred_or_used(STATUTORY).to_list())
+
+    @cached_property
+    def dated_terms(self) -> TermFinder:
+        """Finds set phrases too, so that no word is replaced inside one: menkul kıymet."""
+        return self.finder(
+            pl.concat([pl.Series(list(self.replacements), dtype=pl.String), self._preferred_or_used(SET_PHRASE)])
+        )
+
+    def _preferred_or_used(self, times: int) -> pl.Series:
+        return pl.concat([self.wordings.glossary["key"], self.wordings.usage.filter(pl.col("uses") >= times)["key"]])
+
+    def finder(self, keys: pl.Series) -> TermFinder:
+        """Of keys that look alike without their accents, it finds the one that the documents use most."""
+        uses = keys.to_frame("key").join(self.wordings.usage, "key", "left", maintain_order="left")
+        return TermFinder(
+            self.language, uses.sort("uses", descending=True, nulls_last=True, maintain_order=True)["key"]
+        )
 
     def spellings(self) -> pl.DataFrame:
-        sides = (self._pairs.select(key=f"key{side}", term=f"term{side}") for side in "12")
-        return pl.concat(sides).unique("key").sort("key")
-
-    def links(self, relation: Relation) -> pl.DataFrame:
-        """Each pair both ways round: a key, the other key, and how that other is spelled."""
-        pairs = self._pairs.filter(relation=relation)
-        return pl.concat(pairs.select(key=f"key{a}", other=f"key{b}", term=f"term{b}") for a, b in ("12", "21"))
-
-    def related(self, keys: Collection[str], relation: Relation) -> dict[str, dict[str, str]]:
-        """For each of the keys, the keys that it has this relation with, and their spellings."""
-        found: dict[str, dict[str, str]] = {key: {} for key in keys}
-        for key, other, term in self.links(relation).filter(pl.col("key").is_in(list(keys))).sort("other").rows():
-            found[key][other] = term
-        return found
-
-    def occurrences(self, text: str, keys: Collection[str]) -> list[Occurrence]:
-        found = self.language.occurrences(text, keys) if keys else ()
-        return [term for term in found if term.key not in self.stop_words]
+        sides = (self.release.scan("corpus").select(key=f"key{side}", term=f"term{side}") for side in "12")
+        return pl.concat(sides).unique("key").sort("key").collect()
 
     def missing_terms(self, text: str) -> set[str]:
-        """What the text defines, abbreviates or repeats, and the corpus lacks. Any text has other unknown words."""
-        missing = {self.language.key(found.term) for found in extract_terms([text], self.language)} - self.keys
-        return missing - {key for key, entry in self.language.fold(missing).items() if entry in self.keys}
+        """What the text defines, abbreviates or repeats, and the release lacks. Any text has other unknown words."""
+        found = {self.language.key(each.term) for each in extract_terms([text], self.language)}
+        entries = self.language.fold(found)
+        return {key for key in found if key not in self.terms and entries.get(key, key) not in self.terms}
 
-    def preferred(self, keys: Collection[str]) -> dict[str, str]:
-        """The spelling to prefer for those of a text's keys that are variants.
 
-        A thesaurus is full of dead words, so a term is put forward only if the lexicon has it, or the text itself.
-        """
-        used = list(keys)
-        variants = self._variants.filter(pl.col("key").is_in(used), pl.col("backed") | pl.col("other").is_in(used))
-        return dict(variants.select("key", "term").rows())
-
-    def standard(self, keys: Collection[str]) -> set[str]:
-        """Those of the keys that are in the lexicon, and no variants."""
-        listed = self._lexicon.filter(pl.col("key").is_in(list(keys)))
-        return set(listed.join(self._variants, "key", how="anti")["key"]) if keys else set()
-
-    @cached_property
-    def _lexicon(self) -> pl.DataFrame:
-        return self.release.table("lexicon", ["key", "origins", "uses"])
-
-    @cached_property
-    def _variants(self) -> pl.DataFrame:
-        return choose_preferred(self._pairs.filter(relation="synonym"), self._lexicon)
+def _both_ways(pairs: pl.DataFrame) -> dict[str, set[str]]:
+    found = defaultdict(set)
+    for first, second in pairs.select("key1", "key2").iter_rows():
+        found[first].add(second)
+        found[second].add(first)
+    return dict(found)
 
 
 _last_opened: dict[tuple[str, str, str], Thesaurus] = {}

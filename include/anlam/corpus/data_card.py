@@ -7,13 +7,19 @@ from typing import Any, NamedTuple
 import polars as pl
 from jinja2 import Environment, PackageLoader
 
+from anlam.corpus.trust import FROM_GLOSSARY
 from anlam.handoffs.checks import count_rows
+from anlam.knowledge.glossary import BUILT_IN
 from anlam.language.rules import RuleLanguage
 from anlam.records import PAIR
 from anlam.records.statistics import Statistics
 from anlam.run import Run
 from anlam.storage.output import Output
 from anlam.tables.columns import tally
+
+GLOSSARY_CREDIT = (
+    "Part of anlam. Model-labelled: written by a model, read again blind by a model, and unchecked by lawyers"
+)
 
 
 class Credit(NamedTuple):
@@ -43,6 +49,8 @@ def describe(tables: Mapping[str, pl.LazyFrame], compared: Mapping[str, Any], la
         relations=tally(corpus, pl.col("relation")),
         sources=tally(corpus, pl.col("source")),
         domains=tally(corpus, pl.col("domain")),
+        trusts=tally(corpus, pl.col("trust")),
+        aliases=count_rows(tables["glossary"].filter(relation="alias")),
         origins=tally(lexicon.lazy(), pl.col("origins").explode()),
         cluster_sizes=tally(lexicon.lazy(), pl.col("cluster").unique_counts().cast(pl.String)),
         proposed=total["proposed"],
@@ -61,7 +69,13 @@ def describe(tables: Mapping[str, pl.LazyFrame], compared: Mapping[str, Any], la
 
 
 def sources_of(run: Run, inputs: Output, corpus: pl.LazyFrame) -> list[Credit]:
-    listed = inputs.table("files").group_by("role", pl.col("name").str.extract("^([^/]+)"), maintain_order=True).len()
+    listed = (
+        inputs.table("files")
+        .group_by("role", pl.col("name").str.extract(f"^({BUILT_IN}|[^/]+)"), maintain_order=True)
+        .len()
+    )
+    listed = listed.filter(pl.col("role") != "checks")
+    has_glossary, listed = BUILT_IN in listed["name"], listed.filter(pl.col("name") != BUILT_IN)
     credits = [
         Credit("the wordnet", role, run.knowledge.credit)
         if name == "builtin"
@@ -71,6 +85,8 @@ def sources_of(run: Run, inputs: Output, corpus: pl.LazyFrame) -> list[Credit]:
     origins = corpus.select("source", "evidence").unique().collect()
     if origins["source"].str.starts_with("offline").any():
         credits.append(Credit("the offline labeller", "pairs, from the wordnet and from rules", run.knowledge.credit))
+    if has_glossary or FROM_GLOSSARY in origins["evidence"]:
+        credits.append(Credit("the legal glossary", "pairs and aliases" if has_glossary else "pairs", GLOSSARY_CREDIT))
     models = origins.filter(pl.col("source").str.starts_with("llm"))["evidence"].unique().sort()
     return credits + [
         Credit(model, "model-labelled pairs", "Google Cloud's terms for model output") for model in models

@@ -9,6 +9,7 @@ from anlam.records import PAIR, RELATIONS
 from anlam.tables.columns import each_distinct, with_reasons
 
 MAX_CANDIDATES = 2
+ENTRIES = ("head_entry", "tail_entry")
 
 
 def filter_dictionary(entries: pl.DataFrame, language: RuleLanguage) -> tuple[pl.DataFrame, pl.DataFrame]:
@@ -16,8 +17,8 @@ def filter_dictionary(entries: pl.DataFrame, language: RuleLanguage) -> tuple[pl
     rows = _keyed(entries, language)
     rows = _reject(rows, ~pl.col("relation").is_in(RELATIONS), "unknown relation")
     rows = _reject(rows, pl.col("key1") == pl.col("key2"), "lists itself")
+    rows = _reject(_folded(rows, language), pl.col("head_entry") == pl.col("tail_entry"), "forms of one term")
     rows = _reject_broad(rows)
-    rows = _reject_inflected(rows, language)
     rows = _reject_unlike(rows, language)
     relations = pl.col("relation").n_unique().over("reason", *PAIR)
     rows = _reject(rows, relations > 1, "listed with two relations")
@@ -41,22 +42,28 @@ def _reject(rows: pl.DataFrame, condition: pl.Expr, reason: str) -> pl.DataFrame
     return with_reasons(rows, {reason: condition})
 
 
+def _folded(rows: pl.DataFrame, language: RuleLanguage) -> pl.DataFrame:
+    """The merge will fold these words, so it is their entries that must be narrow."""
+    standing = rows.filter(pl.col("reason").is_null())
+    entries = language.fold({*standing["head"], *standing["tail"]})
+    return rows.with_columns(head_entry=pl.col("head").replace(entries), tail_entry=pl.col("tail").replace(entries))
+
+
 def _reject_broad(rows: pl.DataFrame) -> pl.DataFrame:
-    """A word with many candidates has many senses, and a pair holds in one of them at best: on either side."""
+    """A word with many candidates, or that many headwords list, has many senses. A pair holds in one at best."""
     standing = rows.filter(pl.col("reason").is_null())
     for relation in ("synonym", "antonym"):  # co-hyponyms are many by nature
         here = pl.col("relation") == relation
-        counts = standing.filter(here).group_by("head").agg(candidates=pl.col("tail").n_unique())
-        broad = counts.filter(pl.col("candidates") > MAX_CANDIDATES)["head"].implode()
-        rows = _reject(rows, here & pl.col("head").is_in(broad), f"more than {MAX_CANDIDATES} candidates")
-        rows = _reject(rows, here & pl.col("tail").is_in(broad), "ambiguous")
+        broad, listed = (
+            standing.filter(here).group_by(own).agg(pl.n_unique(other)).filter(pl.col(other) > MAX_CANDIDATES)[own]
+            for own, other in (ENTRIES, ENTRIES[::-1])
+        )
+        rows = _reject(
+            rows, here & pl.col("head_entry").is_in(broad.implode()), f"more than {MAX_CANDIDATES} candidates"
+        )
+        is_ambiguous = pl.any_horizontal(pl.col(*ENTRIES).is_in(pl.concat([broad, listed]).implode()))
+        rows = _reject(rows, here & is_ambiguous, "ambiguous")
     return rows
-
-
-def _reject_inflected(rows: pl.DataFrame, language: RuleLanguage) -> pl.DataFrame:
-    standing = rows.filter(pl.col("reason").is_null())
-    entries = language.fold({*standing["key1"], *standing["key2"]})
-    return _reject(rows, pl.col("key1").replace(entries) == pl.col("key2").replace(entries), "forms of one term")
 
 
 def _reject_unlike(rows: pl.DataFrame, language: RuleLanguage) -> pl.DataFrame:

@@ -1,24 +1,53 @@
 """The corpus in the formats that other tools read."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
 from io import BytesIO
 from typing import IO
 
 import polars as pl
 
-from anlam.records import RECORD_FIELDS
+from anlam.corpus.solr import solr_rules
+from anlam.corpus.trust import at_least, records_of
+from anlam.corpus.wordings import Wordings
+from anlam.language import load_language
+from anlam.records import RECORD_FIELDS, Trust
+from anlam.storage.output import Output
 
 Sink = IO[bytes]
-SENTENCE_PAIR = {"sentence1": "term1", "sentence2": "term2", "label": "relation"}
 
 
-def _records(corpus: pl.LazyFrame) -> pl.LazyFrame:
-    return corpus.select(*RECORD_FIELDS, pl.exclude(RECORD_FIELDS))
+@dataclass(frozen=True)
+class Selection:
+    """A release's pairs, or some of them. A filter that is empty lets all through."""
+
+    release: Output
+    language: str
+    sources: Collection[str] = ()
+    """`dict` takes in `llm+dict`, and so does `llm`."""
+    domains: Collection[str] = ()
+    relations: Collection[str] = ()
+    trust: Trust | None = None
+    """The least."""
+
+    def of(self, rows: pl.LazyFrame) -> pl.LazyFrame:
+        wanted = {"domain": self.domains, "relation": self.relations}
+        tests = [pl.col(column).is_in(list(values)) for column, values in wanted.items() if values]
+        tests += [pl.col("source").str.contains_any(list(self.sources))] * bool(self.sources)
+        return rows.filter(*tests, at_least(self.trust) if self.trust else True)
+
+    @property
+    def records(self) -> pl.LazyFrame:
+        return self.of(records_of(self.release)).select(*RECORD_FIELDS, pl.exclude(RECORD_FIELDS))
 
 
-def _contrastive(corpus: pl.LazyFrame, sink: Sink) -> None:
+def _sentence_pairs(selection: Selection, sink: Sink) -> None:
+    _write_json_lines(selection.records.select(sentence1="term1", sentence2="term2", label="relation"), sink)
+
+
+def _contrastive(selection: Selection, sink: Sink) -> None:
     """Co-hyponyms are not among the negatives: the paper found that they make an embedder worse."""
-    pairs = corpus.filter(pl.col("relation") != "co-hyponym")
+    pairs = selection.records.filter(pl.col("relation") != "co-hyponym")
     links = pl.concat(pairs.select("relation", query=a, other=b) for a, b in [("term1", "term2"), ("term2", "term1")])
     grouped = (
         links.sort("query", "other")
@@ -31,11 +60,12 @@ def _contrastive(corpus: pl.LazyFrame, sink: Sink) -> None:
     _write_json_lines(grouped.filter(pl.col("positives").list.len() > 0), sink)
 
 
-def _solr(corpus: pl.LazyFrame, sink: Sink) -> None:
-    """One pair a line. A longer line would make synonyms of a word's different senses."""
-    escaped = pl.col("term1", "term2").str.replace_all(r"[\\,=>#]", r"\$0")
-    lines = corpus.filter(pl.col("relation") == "synonym").select(pl.concat_str(escaped, separator=", "))
-    sink.write(lines.collect().write_csv(include_header=False, quote_style="never").encode())
+def _solr(selection: Selection, sink: Sink) -> None:
+    """Unless told otherwise, it holds only what is safe to act on."""
+    wordings = Wordings(selection.release, selection.language)
+    relation = pl.when(pl.col("kind") == "alias").then("kind").otherwise(pl.lit("synonym"))
+    rows = selection.of(wordings.expansions(selection.trust or "medium").lazy().with_columns(relation=relation))
+    sink.write("".join(solr_rules(rows.collect(), wordings.usage["key"], load_language(selection.language))).encode())
 
 
 def _write_json_lines(rows: pl.LazyFrame, sink: Sink) -> None:
@@ -49,10 +79,10 @@ def _relay(write: Callable[[Sink], object], sink: Sink) -> None:
     sink.write(buffer.getbuffer())
 
 
-WRITERS: dict[str, Callable[[pl.LazyFrame, Sink], None]] = {
-    "jsonl": lambda corpus, sink: _write_json_lines(_records(corpus), sink),
-    "sentence-pairs": lambda corpus, sink: _write_json_lines(corpus.select(**SENTENCE_PAIR), sink),
+WRITERS: dict[str, Callable[[Selection, Sink], None]] = {
+    "jsonl": lambda selection, sink: _write_json_lines(selection.records, sink),
+    "sentence-pairs": _sentence_pairs,
     "contrastive": _contrastive,
     "solr": _solr,
-    "parquet": lambda corpus, sink: _relay(_records(corpus).sink_parquet, sink),
+    "parquet": lambda selection, sink: _relay(selection.records.sink_parquet, sink),
 }

@@ -2,17 +2,23 @@
 
 import polars as pl
 
+from anlam.corpus.trust import FROM_GLOSSARY, trust_of
 from anlam.language.rules import RuleLanguage
 from anlam.records import PAIR, UNRELATED
-from anlam.tables.columns import DOMAIN_RANK, as_rejects, with_reasons
+from anlam.tables.columns import DOMAIN_RANK, as_rejects, each_distinct, with_reasons
 
 CLAIMS = pl.Schema(
-    dict.fromkeys((*PAIR, "term1", "term2", "relation", "source", "domain", "evidence", "hypernym"), pl.String)
+    {
+        **dict.fromkeys((*PAIR, "term1", "term2", "relation", "source", "domain", "evidence", "hypernym"), pl.String()),
+        "authority": pl.Int8(),
+    }
 )
+BUILT_IN_GLOSSARY, REVIEW, OWN_GLOSSARY = 1, 2, 3
+"""A claim's authority. That of a labeller or a dictionary is 0."""
 CONFLICT = "the sources disagree"
 SPAN = 2**32  # a pair is one number, with a half for each term
 
-relation, source = pl.col("relation"), pl.col("source")
+relation, source, authority = pl.col("relation"), pl.col("source"), pl.col("authority")
 from_dictionary, reviewed = source == "dict", source == "review"
 is_open = pl.col("reason").is_null()
 
@@ -20,18 +26,22 @@ is_open = pl.col("reason").is_null()
 def merge(
     claims: pl.LazyFrame, lexicon: pl.DataFrame, withdrawn: pl.Series, language: RuleLanguage
 ) -> dict[str, pl.LazyFrame]:
-    """Of several reviews of one pair, the last in `claims` counts. Otherwise their order does not matter."""
+    """Of several reviews or own glossaries on one pair, the last in `claims` counts."""
     forms = _forms(claims, lexicon, language).with_columns(withdrawn=pl.col("key").is_in(withdrawn.implode()))
     numbered = _numbered(claims, forms)
     is_shared = (pl.col("pair") == pl.col("pair").shift(1)) | (pl.col("pair") == pl.col("pair").shift(-1))
     numbered = numbered.with_columns(shared=is_shared.fill_null(False))
     # Nearly all pairs have one claim, and need no settling.
     claims = numbered.lazy().filter(~pl.col("shared")).merge_sorted(_settled(numbered.filter("shared")).lazy(), "pair")
-    claims = with_reasons(claims, {"reviewed as unrelated": relation == UNRELATED})
+    claims = with_reasons(
+        claims, {"reviewed as unrelated": (relation == UNRELATED) & reviewed, "blocked": relation == UNRELATED}
+    )
     rejected, corpus = _spelled(claims.filter(~is_open), forms).collect(), _spelled(claims.filter(is_open), forms)
     conflicts = rejected.filter(reason=CONFLICT).select(*PAIR, "term1", "term2", "relation", "source", "evidence")
+    proposed = ~from_dictionary & ~reviewed & ~(pl.col("listed1") & pl.col("listed2"))
+    trust = trust_of(numbered.lazy().filter(authority == 0), authority > 0)
     return {
-        "corpus": corpus.with_columns(proposed=~from_dictionary & ~reviewed & ~(pl.col("listed1") & pl.col("listed2"))),
+        "corpus": corpus.with_columns(proposed=proposed, trust=trust),
         "conflicts": conflicts.unique().sort(pl.all()).lazy(),
         "rejects": as_rejects(rejected).sort("item", "reason").lazy(),
     }
@@ -50,6 +60,7 @@ def _forms(claims: pl.LazyFrame, lexicon: pl.DataFrame, language: RuleLanguage) 
     forms = forms.with_columns(key=pl.when(pl.col("entry").is_in(listed)).then("entry").otherwise("form"))
     forms = forms.join(lexicon.select("key", "term"), "key", "left").sort("key").with_row_index("row")
     return forms.with_columns(
+        faulty=each_distinct(forms["form"], language.fault).is_not_null(),
         listed=pl.col("term").is_not_null(),
         term=pl.coalesce("term", "written"),
         number=pl.col("row").min().over("key"),
@@ -61,13 +72,18 @@ def _numbered(claims: pl.LazyFrame, forms: pl.DataFrame) -> pl.DataFrame:
     """Numbers take a fraction of the room of keys, sort and compare far faster, and are in the same order."""
     claims = claims.select(
         pl.col(*PAIR).cast(pl.Enum(forms["form"])).to_physical(),
-        pl.exclude(*PAIR, "term1", "term2").cast(pl.Categorical),
+        pl.exclude(*PAIR, "term1", "term2", "authority").cast(pl.Categorical),
+        "authority",
         reason=pl.lit(None, pl.Categorical),
     )
-    numbers, lexemes, withdrawn = (
-        [_looked_up(forms[name], pl.col(key)) for key in PAIR] for name in ("number", "lexeme", "withdrawn")
+    numbers, lexemes, withdrawn, faulty = (
+        [_looked_up(forms[name], pl.col(key)) for key in PAIR] for name in ("number", "lexeme", "withdrawn", "faulty")
     )
-    reasons = {"forms of one term": lexemes[0] == lexemes[1], "a term is withdrawn": withdrawn[0] | withdrawn[1]}
+    reasons = {
+        "forms of one term": lexemes[0] == lexemes[1],
+        "a term is withdrawn": withdrawn[0] | withdrawn[1],
+        "a term would be rejected from a list": faulty[0] | faulty[1],
+    }
     pair = pl.min_horizontal(numbers).cast(pl.UInt64) * SPAN + pl.max_horizontal(numbers)
     return with_reasons(claims, reasons).with_columns(pair=pair).drop(PAIR).collect().sort("pair", maintain_order=True)
 
@@ -79,23 +95,28 @@ def _looked_up(column: pl.Series, rows: pl.Expr) -> pl.Expr:
 
 def _settled(claims: pl.DataFrame) -> pl.DataFrame:
     """Of claims that agree, the labeller's leads, and a dictionary's agreement shows in its source."""
-    is_last_review = reviewed & pl.struct("pair", reviewed).is_last_distinct()
+    highest = authority.filter(is_open).max().over("pair")
+    is_last_word = (authority == highest) & pl.struct("pair", authority).is_last_distinct()
     reasons = {
-        "overruled by a review": _any(reviewed) & ~is_last_review,
+        "overruled by a review": (highest == REVIEW) & ~is_last_word,
+        "overruled by a glossary": ((highest == OWN_GLOSSARY) & ~is_last_word)
+        | ((highest == BUILT_IN_GLOSSARY) & ~_any(authority > 0, relation)),
         "antonym wins over co-hyponym": (relation == "co-hyponym") & _any(relation == "antonym"),
         CONFLICT: _any(relation == "synonym") & _any(relation != "synonym"),
     }
-    order = ("pair", ~is_open, from_dictionary, pl.col("domain").cast(DOMAIN_RANK), "evidence", "hypernym")
+    order = ("pair", ~is_open, from_dictionary, -authority, pl.col("domain").cast(DOMAIN_RANK), "evidence", "hypernym")
     claims, leads = with_reasons(claims, reasons).sort(order), pl.col("pair").is_first_distinct()
     confirmed = pl.format("{}+dict", source).cast(pl.Categorical)
-    is_confirmed = leads & _any(from_dictionary) & ~from_dictionary
-    claims = claims.with_columns(source=pl.when(is_confirmed).then(confirmed).otherwise(source))
+    is_confirmed = leads & _any(from_dictionary) & ~from_dictionary & (pl.col("evidence") != FROM_GLOSSARY)
+    claims = claims.with_columns(
+        source=pl.when(is_confirmed).then(confirmed).otherwise(source), authority=highest.fill_null(0)
+    )
     return with_reasons(claims, {"a repeat": ~leads})
 
 
-def _any(condition: pl.Expr) -> pl.Expr:
+def _any(condition: pl.Expr, *alike: pl.Expr) -> pl.Expr:
     """Whether it holds for some claim on the same pair that has not been rejected."""
-    return (condition & is_open).any().over("pair")
+    return (condition & is_open).any().over("pair", *alike)
 
 
 def _spelled(claims: pl.LazyFrame, forms: pl.DataFrame) -> pl.LazyFrame:

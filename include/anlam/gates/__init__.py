@@ -15,7 +15,7 @@ from anlam.language import data_digest
 from anlam.settings import Settings
 from anlam.storage.digests import digest_of, file_digest
 from anlam.storage.manifest import Result, Verdict
-from anlam.storage.output import Output
+from anlam.storage.output import VALIDATION, Output
 from anlam.storage.releases import WAY_OUT, describe_damage, read_pointer
 
 
@@ -64,10 +64,10 @@ def _code() -> list[str]:
 
 
 def _results(output: Output, settings: Settings, files: pl.DataFrame) -> list[Result]:
-    from anlam.gates.validation import validate
+    from anlam.gates.validation import validate, validation_json
 
     handoff = handoff_named(output.manifest.handoff)
-    results: list[Result] = []
+    judged: list[tuple[Result, object]] = []
     # Each round relies on the one before: a file must be whole to be read, and have its columns to be judged.
     for checks in (
         lambda: [holds("every file has the SHA-256 in its manifest", files, pl.col("intact"))],
@@ -75,10 +75,11 @@ def _results(output: Output, settings: Settings, files: pl.DataFrame) -> list[Re
         lambda: _completeness(output, handoff),
         lambda: handoff.expectations(output, settings),
     ):
-        results += map(validate, checks())
-        if not all(result.passed for result in results):
+        judged += map(validate, checks())
+        if not all(result.passed for result, _ in judged):
             break
-    return results
+    output.store.write(f"{output.ref}/{VALIDATION}", validation_json(handoff.name, [outcome for _, outcome in judged]))
+    return [result for result, _ in judged]
 
 
 def _schemas(output: Output, handoff: Handoff) -> Iterator[Check]:

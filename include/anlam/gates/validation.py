@@ -1,5 +1,6 @@
 """Running checks with Great Expectations."""
 
+import json
 import warnings
 from functools import cache
 from typing import Any
@@ -8,6 +9,7 @@ import great_expectations as gx
 import polars as pl
 from great_expectations.data_context.types.base import ProgressBarsConfig
 
+from anlam.errors import AnlamError
 from anlam.handoffs.checks import Check, count_rows
 from anlam.storage.manifest import Result
 
@@ -23,19 +25,38 @@ def batch_definition() -> Any:
     return asset.add_batch_definition_whole_dataframe("whole")
 
 
-def validate(check: Check) -> Result:
-    expectation = getattr(gx.expectations, check.expectation)(**check.arguments)
-    passed = bool(_outcome(expectation, _deciding_rows(check), "BOOLEAN_ONLY").success)
-    found = {} if passed else _outcome(expectation, _columns_judged(check).collect(), "SUMMARY").result
+def validate(check: Check) -> tuple[Result, Any]:
+    """With Great Expectations' own result."""
+    expectation = _expectation(check)
+    outcome = _outcome(expectation, _deciding_rows(check), "BOOLEAN_ONLY")
+    if passed := bool(outcome.success):
+        return Result(claim=check.claim, expectation=expectation.expectation_type, passed=passed), outcome
+    outcome = _outcome(expectation, _columns_judged(check).collect(), "SUMMARY")
+    found = outcome.result
     return Result(
         claim=check.claim,
         expectation=expectation.expectation_type,
         passed=passed,
         approvable=check.request is not None,
-        observed="" if passed else check.observed or _observed(found),
-        examples=[] if passed else _examples(check, found),
-        request=None if passed else check.request,
-    )
+        observed=check.observed or (_observed(found) if found else "that it cannot be judged: see its column's name"),
+        examples=_examples(check, found),
+        request=check.request,
+    ), outcome
+
+
+def validation_json(name: str, outcomes: list[Any]) -> bytes:
+    passed = sum(bool(outcome.success) for outcome in outcomes)
+    counts = {"evaluated": len(outcomes), "successful": passed, "unsuccessful": len(outcomes) - passed}
+    statistics = {f"{kind}_expectations": count for kind, count in counts.items()}
+    result = gx.core.ExpectationSuiteValidationResult(passed == len(outcomes), outcomes, name, statistics=statistics)
+    return json.dumps(result.to_json_dict(), ensure_ascii=False).encode()
+
+
+def _expectation(check: Check) -> Any:
+    try:
+        return getattr(gx.expectations, check.expectation)(**{"description": check.claim} | check.arguments)
+    except (AttributeError, TypeError, ValueError) as error:
+        raise AnlamError(f"cannot check that {check.claim}: {' '.join(str(error).split())}") from None
 
 
 def _outcome(expectation: Any, rows: pl.DataFrame, detail: str) -> Any:
@@ -46,6 +67,8 @@ def _outcome(expectation: Any, rows: pl.DataFrame, detail: str) -> Any:
 
 def _columns_judged(check: Check) -> pl.LazyFrame:
     """Great Expectations copies and hashes all that it is given, so it gets no more than the check needs."""
+    if check.is_teams:
+        return check.rows.lazy()
     if check.expectation == "ExpectTableRowCountToBeBetween":
         return pl.LazyFrame().select(row=pl.repeat(True, count_rows(check.rows)))
     rows = check.rows.lazy().select(check.arguments.get("column_list") or check.arguments["column"])
@@ -57,6 +80,8 @@ def _columns_judged(check: Check) -> pl.LazyFrame:
 def _deciding_rows(check: Check) -> pl.DataFrame:
     """A few rows that get the same verdict as all would. Only a failure's description needs the rest."""
     rows = _columns_judged(check)
+    if check.is_teams:
+        return rows.collect()
     if check.expectation in ("ExpectColumnValuesToNotBeNull", "ExpectColumnValuesToBeInSet"):
         return rows.unique().collect()
     if check.expectation in ("ExpectColumnValuesToBeUnique", "ExpectCompoundColumnsToBeUnique"):
@@ -71,7 +96,13 @@ def _observed(found: dict[str, Any]) -> str:
     if "unexpected_count" in found:
         return f"{found['unexpected_count']:,} of {found['element_count']:,} rows that break it"
     value = found.get("observed_value")
-    return "no value" if value is None else f"{round(value, 3):,}".removesuffix(".0")
+    return (
+        "no value"
+        if value is None
+        else f"{round(value, 3):,}".removesuffix(".0")
+        if isinstance(value, int | float)
+        else str(value)[:EXAMPLE_WIDTH]
+    )
 
 
 def _examples(check: Check, found: dict[str, Any]) -> list[dict[str, str]]:

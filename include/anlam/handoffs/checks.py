@@ -25,6 +25,8 @@ class Check:
     """With its unit, in place of the bare number that Great Expectations reports."""
     request: ApprovalRequest | None = None
     """If a person may let a failure through."""
+    is_teams: bool = False
+    """From a team's own suite, so it may be any expectation, on any column."""
 
 
 def count_rows(rows: Rows) -> int:

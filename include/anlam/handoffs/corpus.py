@@ -8,9 +8,12 @@ import polars as pl
 from anlam.handoffs.answers import expect_pairs
 from anlam.handoffs.checks import Check, count_rows, holds, nothing_vanished, one_of, row_count, unique, within
 from anlam.handoffs.declaration import REJECTS, Handoff
-from anlam.handoffs.lexicon import TERMS, asked_about
+from anlam.handoffs.lexicon import TERMS, asked_about, read_inputs
 from anlam.handoffs.requests import drifted, uncompared
-from anlam.records import PAIR, RECORD_FIELDS, RELATIONS, SOURCES
+from anlam.knowledge import glossary
+from anlam.knowledge.glossary import ENTRIES
+from anlam.language import load_language
+from anlam.records import PAIR, RECORD_FIELDS, RELATIONS, SOURCES, TRUSTS
 from anlam.settings import Settings
 from anlam.storage.output import Output
 from anlam.tables.changes import KINDS, gravest_first
@@ -19,11 +22,14 @@ RECORDS = pl.Schema(
     {
         **dict.fromkeys((*RECORD_FIELDS, "evidence", "hypernym"), pl.String),
         "proposed": pl.Boolean,
-        **dict.fromkeys(PAIR, pl.String),
+        **dict.fromkeys((*PAIR, "trust"), pl.String),
     }
 )
+GLOSSARY = pl.Schema({**ENTRIES, "evidence": pl.String()})
 CONFLICTS = pl.Schema(dict.fromkeys((*PAIR, "term1", "term2", "relation", "source", "evidence"), pl.String))
 """A row for each claim about a pair that was withheld because the claims differ."""
+QUOTATIONS = pl.Schema({"digest": pl.UInt64})
+USAGE = pl.Schema({"key": pl.String, "uses": pl.Int64})
 WITHDRAWN = pl.Schema({"key": pl.String})
 CHANGED = pl.Schema(dict.fromkeys(("change", "term1", "term2", "relation", "was"), pl.String))
 
@@ -35,6 +41,9 @@ def _expect_dictionary(dictionary: Output, settings: Settings) -> Iterator[Check
     pairs = dictionary.table("pairs")
     yield from expect_pairs(pairs)
     yield unique("no dictionary gives a pair twice", pairs, *PAIR, "evidence")
+    yield one_of(
+        "every glossary entry has a known relation", dictionary.scan("glossary"), "relation", glossary.RELATIONS
+    )
     yield nothing_vanished(dictionary.facts["rows_in"], len(pairs), dictionary.table("rejects"))
 
 
@@ -47,6 +56,7 @@ def _expect_records(output: Output) -> Iterator[Check]:
     is_later = (keys[0] > earlier[0]) | ((keys[0] == earlier[0]) & (keys[1] >= earlier[1]))
     yield holds("the pairs are in the order of their keys", corpus, is_later)
     yield one_of("every pair says where it came from", corpus, "source", SOURCES)
+    yield one_of("every pair says how far it can be trusted", corpus, "trust", TRUSTS)
     withdrawn = output.table("withdrawn")["key"].implode()
     yield holds("no pair has a withdrawn term", corpus, ~pl.any_horizontal(pl.col(*PAIR).is_in(withdrawn)))
     unresolved = corpus.join(output.scan("conflicts"), on=PAIR, how="semi")
@@ -92,16 +102,27 @@ def _expect_release(release: Output, settings: Settings) -> Iterator[Check]:
     if "corpus.jsonl" in files:
         with release.path("corpus.jsonl").open("rb") as lines:
             yield within("corpus.jsonl has a line for each pair", sum(1 for _ in lines), least=pairs, most=pairs)
+    yield from _expect_teams(release, settings)
+
+
+def _expect_teams(release: Output, settings: Settings) -> Iterator[Check]:
+    from anlam.handoffs.team_checks import checks_in
+
+    corpus, language = release.scan("corpus"), load_language(settings.language)
+    for _, checks in read_inputs(
+        release.input("inputs"), "checks", lambda path: list(checks_in(path, path.name, corpus, language))
+    ):
+        yield from checks
 
 
 DICTIONARY = Handoff(
     "dictionary",
-    {"pairs": pl.Schema({**CONFLICTS, "domain": pl.String()}), "rejects": REJECTS},
+    {"pairs": pl.Schema({**CONFLICTS, "domain": pl.String()}), "glossary": GLOSSARY, "rejects": REJECTS},
     _expect_dictionary,
 )
 CORPUS = Handoff(
     "corpus",
-    {"corpus": RECORDS, "conflicts": CONFLICTS, "withdrawn": WITHDRAWN, "rejects": REJECTS},
+    {"corpus": RECORDS, "conflicts": CONFLICTS, "withdrawn": WITHDRAWN, "glossary": GLOSSARY, "rejects": REJECTS},
     _expect_corpus,
 )
 CHANGES = Handoff("changes", {"changes": CHANGED, "month_changes": CHANGED}, _expect_changes)
@@ -114,6 +135,9 @@ RELEASE = Handoff(
         "withdrawn": WITHDRAWN,
         "changes": CHANGED,
         "month_changes": CHANGED,
+        "glossary": GLOSSARY,
+        "usage": USAGE,
+        "quotations": QUOTATIONS,
         "unanswered": pl.Schema({"key": pl.String, "reason": pl.String}),
     },
     _expect_release,

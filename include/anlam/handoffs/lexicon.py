@@ -18,7 +18,7 @@ from anlam.storage.output import Output
 
 Content = TypeVar("Content")
 
-ROLES = ("terms", "documents", "dictionaries", "reviews", "vectors")
+ROLES = ("terms", "documents", "dictionaries", "glossaries", "reviews", "checks", "vectors")
 ORIGINS = ("seed", "definition", "abbreviation", "expansion", "phrase", "concept", "technical", "event", "fact")
 
 

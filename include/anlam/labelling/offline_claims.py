@@ -1,4 +1,4 @@
-"""The offline labeller: wordnet look-up and rules of term formation. It abstains when unsure."""
+"""The offline labeller: glossary and wordnet look-up, and rules of term formation. It abstains when unsure."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -8,13 +8,16 @@ from typing import NamedTuple
 
 import polars as pl
 
+from anlam.corpus.trust import FROM_GLOSSARY
 from anlam.knowledge.base import KnowledgeBase
+from anlam.knowledge.glossary import pairs_of
 from anlam.labelling.formation import Compounds, Partners, Swaps, listed_partners
 from anlam.labelling.lookup import Lookup
 from anlam.language.grammar import Grammar
 from anlam.language.likeness import skeleton
 from anlam.language.rules import RuleLanguage
-from anlam.records import Relation
+from anlam.readers.glossaries import read_built_in_glossary
+from anlam.records import PAIR, RELATIONS, Relation
 
 
 class Claim(NamedTuple):
@@ -33,7 +36,9 @@ def label_terms(
     """
     settled = [claim for claim in _settle(claims(knowledge, lexicon, keys)) if not _is_copy(knowledge.grammar, claim)]
     others = lexicon.filter(pl.col("key").is_in([claim.other for claim in settled]))
-    spellings = dict(others.select("key", "term").rows())
+    glossary = read_built_in_glossary(language.code)
+    spellings = dict(glossary.select("other_key", "other").rows() + glossary.select("key", "term").rows())
+    spellings |= dict(others.select("key", "term").rows())
     rows = [
         claim._replace(other=spellings.get(claim.other) or language.tidy(knowledge.senses.spelling(claim.other)))
         for claim in settled
@@ -44,12 +49,18 @@ def label_terms(
 def claims(knowledge: KnowledgeBase, lexicon: pl.DataFrame, keys: Sequence[str]) -> Iterator[Claim]:
     """What each source says, the surest first, with conflicts left in."""
     asked, known = set(keys), set(lexicon["key"].to_list())
+    yield from (claim for claim in _glossary(knowledge.code) if claim.key in asked)
     yield from (claim for claim in _abbreviations(lexicon, known) if claim.key in asked)
     guesses = _guesses(knowledge, Lookup(knowledge, known), keys)
     yield from (claim for claim in guesses if claim.other in known or claim.other in knowledge.senses)
     clusters = lexicon.filter(pl.col("key").is_in(list(keys)).any().over("cluster")).group_by("cluster").agg("key")
     pairs = chain.from_iterable(map(Compounds(knowledge).same_head, clusters["key"].to_list()))
     yield from (Claim(key, other, "co-hyponym", "rule:same-head") for key, other in pairs if key in asked)
+
+
+def _glossary(code: str) -> Iterator[Claim]:
+    for first, second, relation in pairs_of(read_built_in_glossary(code)).select(*PAIR, "relation").iter_rows():
+        yield from (Claim(first, second, relation, FROM_GLOSSARY), Claim(second, first, relation, FROM_GLOSSARY))
 
 
 def _guesses(knowledge: KnowledgeBase, lookup: Lookup, keys: Sequence[str]) -> Iterator[Claim]:
@@ -77,12 +88,14 @@ def _abbreviations(lexicon: pl.DataFrame, known: set[str]) -> Iterator[Claim]:
 
 
 def _settle(claims: Iterable[Claim]) -> Iterator[Claim]:
-    """One claim a pair. A co-hyponym gives way to the closer relations, and those two cancel each other."""
+    """The glossary decides a pair. Otherwise a co-hyponym gives way to the closer relations, which cancel out."""
     pairs: dict[tuple[str, str], dict[Relation, Claim]] = defaultdict(dict)
     for claim in claims:
         pairs[claim.key, claim.other].setdefault(claim.relation, claim)
     for said in pairs.values():
-        if not ("synonym" in said and "antonym" in said):
+        if listed := [claim for claim in said.values() if claim.evidence == FROM_GLOSSARY]:
+            yield min(listed, key=lambda claim: RELATIONS.index(claim.relation))
+        elif not ("synonym" in said and "antonym" in said):
             yield said.get("synonym") or said.get("antonym") or said["co-hyponym"]
 
 

@@ -25,8 +25,8 @@ def _package(code: str) -> str:
 
 
 @cache
-def data_digest(code: str, pattern: str = "*.t[ox]*") -> str:
-    """Of the language's data files, TOML and text, which users may edit."""
+def data_digest(code: str, pattern: str = "*.t[osx]*") -> str:
+    """Of the language's data files, TOML, TSV and text, which users may edit."""
     paths = sorted(Path(__file__).with_name(code).glob(pattern))
     return hashlib.sha256(b"".join(path.read_bytes() for path in paths)).hexdigest()[:16]
 
@@ -34,6 +34,13 @@ def data_digest(code: str, pattern: str = "*.t[ox]*") -> str:
 @cache
 def load_language(code: str) -> "RuleLanguage":
     return import_module(f"{_package(code)}.language").LANGUAGE
+
+
+@cache
+def stop_words(code: str, name: str = "stop_words") -> frozenset[str]:
+    path = Path(__file__).with_name(code) / f"{name}.txt"
+    lines = path.read_text(encoding="utf-8").splitlines() if path.exists() else []
+    return frozenset(word for line in lines if not line.startswith("#") for word in line.split())
 
 
 def knowledge_of(code: str) -> "Knowledge":

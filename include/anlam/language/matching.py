@@ -1,12 +1,13 @@
 """Finds known terms in running text. The keys are only probed, so their number costs nothing."""
 
 import re
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Container, Iterable, Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
 Key = Callable[[str], str]
-HeadForms = Callable[[str, bool], Iterable[str]]
+Forms = Callable[[str, bool], Iterable[str]]
+"""From a typed word, and whether others precede it in the term, to its key and then to what else a key may end in."""
 MAX_WORDS = 16
 _WORD = re.compile(r"[^\W_][\w\u0300-\u036f\u00ad\u200b-\u200d]*+(?:['’´ʼ][^\W_][\w\u0300-\u036f]*+)?")
 _BREAK = re.compile(r"\n[^\S\n]*\n|[;:!?]|.{80}", re.DOTALL)
@@ -18,21 +19,32 @@ class Occurrence(NamedTuple):
     end: int
 
 
-def occurrences(text: str, keys: Collection[str], key: Key, head_forms: HeadForms) -> Iterator[Occurrence]:
-    """Where the text uses these terms, inflected or not: longest first, with no overlaps, in order."""
-    taken, chosen = bytearray(len(text)), []
-    for found in sorted(_matches(text, keys, key, head_forms), key=lambda each: (each.start - each.end, each.start)):
+def occurrences(
+    text: str, keys: Collection[str], key: Key, word_forms: Forms, beginnings: Container[str]
+) -> Iterator[Occurrence]:
+    """Where the text uses these terms, inflected or not: longest first, with no overlaps, in order.
+
+    Only a term's last word may be inflected, unless the words up to an earlier one are among the `beginnings`.
+    """
+    return longest(list(_matches(text, keys, key, word_forms, beginnings)))
+
+
+def longest(matches: Sequence[Occurrence]) -> Iterator[Occurrence]:
+    """Where two overlap. In order."""
+    taken, chosen = bytearray(max((each.end for each in matches), default=0)), []
+    for found in sorted(matches, key=lambda each: (each.start - each.end, each.start)):
         if taken.find(1, found.start, found.end) < 0:
             taken[found.start : found.end] = b"\1" * (found.end - found.start)
             chosen.append(found)
     return iter(sorted(chosen, key=lambda each: each.start))
 
 
-def _matches(text: str, keys: Collection[str], key: Key, head_forms: HeadForms) -> Iterator[Occurrence]:
+def _matches(
+    text: str, keys: Collection[str], key: Key, word_forms: Forms, beginnings: Container[str]
+) -> Iterator[Occurrence]:
     @cache
     def forms(typed: str, in_phrase: bool) -> list[str]:
-        word = key(typed)
-        return list(dict.fromkeys([word, *head_forms(word, in_phrase)]))
+        return list(dict.fromkeys(word_forms(typed, in_phrase)))
 
     @cache
     def joint(gap: str) -> str:
@@ -44,7 +56,8 @@ def _matches(text: str, keys: Collection[str], key: Key, head_forms: HeadForms) 
     for match in _WORD.finditer(text):
         typed, (start, end) = match[0], match.span()
         gap, word = joint(text[previous_end:start]), forms(typed, False)[0]
-        phrases = [(first, so_far + gap) for first, so_far in phrases[1 - MAX_WORDS :] if gap] + [(start, "")]
+        going_on = [(first, so_far + gap) for first, so_far in phrases if gap and so_far.count(" ") < MAX_WORDS - 1]
+        phrases = [*going_on[-2 * MAX_WORDS :], (start, "")]
         closed = word + text[end] if text.startswith((")", "."), end) else None  # A.Ş.
         for first, so_far in phrases:
             if closed and so_far + closed in keys:
@@ -53,4 +66,9 @@ def _matches(text: str, keys: Collection[str], key: Key, head_forms: HeadForms) 
                 if so_far + form in keys:
                     yield Occurrence(so_far + form, first, end)
                     break
-        phrases, previous_end = [(first, so_far + word) for first, so_far in phrases], end
+        bases = forms(typed, True)[1:] if beginnings else []
+        inflected = [
+            (first, so_far + base) for first, so_far in phrases for base in bases if so_far + base in beginnings
+        ]
+        phrases = [(first, so_far + word) for first, so_far in phrases] + inflected
+        previous_end = end

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 
 
 WordType = Literal["common", "name", "abbreviation", "unknown"]
+STEM_LETTERS = 5
 
 
 class Definition(NamedTuple):
@@ -26,6 +27,10 @@ class PhraseShapes(NamedTuple):
     heads: str  # may end a phrase
     binders: str  # before a phrase, these suggest that it is part of something longer
     pattern: str  # a regex over a phrase's tags, then `|`, then the next word's tag
+
+
+VerbRole = Literal["affirms", "denies", "supposes", "refrains"]
+"""The last is a negative within a promise: agrees not to use."""
 
 
 class RuleLanguage(ABC):
@@ -99,4 +104,23 @@ class RuleLanguage(ABC):
         return {key: entry for key in keys if (entry := self.entry(key)) != key}
 
     def occurrences(self, text: str, keys: Collection[str]) -> Iterator[Occurrence]:
-        return matching.occurrences(text, keys, self.key, self.head_forms)
+        def forms(typed: str, in_phrase: bool) -> tuple[str, ...]:
+            return (word := self.key(typed)), *self.head_forms(word, in_phrase)
+
+        return matching.occurrences(text, keys, self.key, forms, ())
+
+    def guessed_forms(self, word: str, in_phrase: bool, is_query: bool) -> Iterable[str]:
+        """Beyond `head_forms`: for words that the rules do not know, and in a query for looser kin too."""
+        return ()
+
+    def inflect_like(self, written: str, key: str, term: str) -> str | None:
+        """The term with the endings that `written`, a form of `key`, has. None unless that is certain."""
+        return term if written == key else None
+
+    def stem(self, word: str) -> str:
+        """What the words of one family share, to tell what two statements have in common."""
+        return min([word, *self.head_forms(word, True)], key=len)[:STEM_LETTERS]
+
+    def verb(self, word: str) -> VerbRole | None:
+        """What the word does, if it can close a clause."""
+        return None

@@ -78,3 +78,13 @@ def fault(key: str, conjunctions: Collection[str]) -> str | None:
     if key.partition(" ")[0] in conjunctions or key.rpartition(" ")[2] in conjunctions:
         return "a fragment: dangling conjunction"
     return None
+
+
+def plain(text: str) -> str:
+    """As typed on a keyboard without the language's letters."""
+    return re.sub("[\u0300-\u036f]", "", normalize("NFD", text)).replace("ı", "i")
+
+
+def without_circumflex(text: str) -> str:
+    """Whoever types one of the language's letters has them all, but few write its circumflexes."""
+    return normalize("NFC", normalize("NFD", text).replace("\u0302", ""))

@@ -16,7 +16,7 @@ NESTED = "{…}"
 
 def parse_items(text: str) -> list[Any]:
     """The lines, or the items of the one list, or the records that one object wraps."""
-    values = _parse_values(text)
+    values = parse_values(text)
     if len(values) == 1 and isinstance(values[0], dict):
         lists = [value for value in values[0].values() if isinstance(value, list)]
         return lists[0] if len(lists) == 1 and _are_records(lists[0]) else values
@@ -27,7 +27,7 @@ def _are_records(items: list[Any]) -> bool:
     return bool(items) and all(isinstance(item, dict | list) for item in items)
 
 
-def _parse_values(text: str) -> list[Any]:
+def parse_values(text: str) -> list[Any]:
     try:
         return msgspec.json.Decoder().decode_lines(text)
     except RecursionError:

@@ -1,5 +1,6 @@
 """The review sheet, filled in."""
 
+import sys
 from pathlib import Path
 
 import polars as pl
@@ -16,13 +17,13 @@ DECISIONS = (*RELATIONS, UNRELATED)
 SCHEMA = {"term1": pl.String, "term2": pl.String, "decision": pl.String}
 
 
-def read_review(path: Path, language: RuleLanguage) -> pl.DataFrame:
-    """The rows that have a decision, in order."""
+def read_review(path: Path, language: RuleLanguage, *more: str) -> pl.DataFrame:
+    """The rows that have a decision, in order. Columns named in `more` are read too, or left empty."""
     headers = load_headers(language.code)
     with naming(path):
         tables = read_tables(path, headers, Shape(lambda row: _columns(row, headers) is not None))
-        decisions = [decision for table in tables for decision in _decisions(table, headers)]
-    return pl.DataFrame(decisions, schema=SCHEMA, orient="row")
+        decisions = [decision for table in tables for decision in _decisions(table, headers, more)]
+    return pl.DataFrame(decisions, schema=SCHEMA | dict.fromkeys(more, pl.String), orient="row")
 
 
 def _columns(names: Row, headers: Headers) -> list[int] | None:
@@ -32,19 +33,22 @@ def _columns(names: Row, headers: Headers) -> list[int] | None:
     return [keys.index("TERM1"), keys.index("TERM2"), decision]
 
 
-def _decisions(table: Table, headers: Headers) -> list[tuple[str, str, str]]:
+def _decisions(table: Table, headers: Headers, more: tuple[str, ...]) -> list[tuple[str, ...]]:
     columns = _columns(table.names, headers)
     if columns is None:
         raise Unreadable(f"a review needs the columns {', '.join(SCHEMA)}; it has {table.show_columns() or 'none'}")
-    decisions = []
-    for number, (term1, term2, written) in enumerate(zip(*map(table.column, columns), strict=True), table.first_row):
+    decisions, keys = [], list(map(plain, table.names))
+    columns += [keys.index(plain(name)) if plain(name) in keys else sys.maxsize for name in more]
+    for number, (term1, term2, written, *rest) in enumerate(
+        zip(*map(table.column, columns), strict=True), table.first_row
+    ):
         if not written:
             continue
         if (decision := headers.role(written)) not in DECISIONS:
             raise Unreadable(f"row {number}: the decision {written[:40]!r} is none of {', '.join(DECISIONS)}")
         if not term1 or not term2:
             raise Unreadable(f"row {number} has a decision but lacks a term")
-        decisions.append((term1, term2, decision))
+        decisions.append((term1, term2, decision, *rest))
     return decisions
 
 

@@ -7,10 +7,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from anlam.errors import AnlamError
+from anlam.knowledge.glossary import BUILT_IN, built_in_glossary
 from anlam.language.wordnet import packaged_wordnet
 from anlam.readers.files import is_system_file, list_files
 from anlam.run import Run
-from anlam.settings.section import WORDNET
+from anlam.settings.section import LEGAL, WORDNET
 from anlam.storage.digests import version_of
 
 if TYPE_CHECKING:
@@ -33,8 +34,12 @@ def list_sources(run: Run, *roles: str) -> list[Source]:
     locations = {
         "terms": inputs.terms,
         "documents": inputs.documents,
-        "dictionaries": inputs.dictionaries,
+        "dictionaries": [at for at in inputs.dictionaries if at != LEGAL],
+        "glossaries": sorted(
+            [*inputs.glossaries, *[LEGAL] * (LEGAL in inputs.dictionaries)], key=lambda at: at != LEGAL
+        ),
         "reviews": inputs.reviews,
+        "checks": inputs.checks,
         "vectors": [model] if model else [],
     }
     return [source for role in roles or locations for at in locations[role] for source in _sources(run, role, at)]
@@ -43,6 +48,11 @@ def list_sources(run: Run, *roles: str) -> list[Source]:
 def _sources(run: Run, role: str, location: str) -> list[Source]:
     if location == WORDNET:
         return [Source(role, _wordnet_name(role), "", partial(_write_wordnet, run, role))]
+    if location == LEGAL:
+        if role != "glossaries":
+            raise AnlamError(f"{LEGAL} can stand for a dictionary or a glossary, but not for {role}")
+        glossary = built_in_glossary(run.settings.language)  # `anlam init` lists it, whatever the language
+        return [Source(role, BUILT_IN, "", lambda _: glossary)] if glossary else []
     if location.startswith("s3://"):
         from anlam.storage.s3 import S3Store
 

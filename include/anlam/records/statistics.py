@@ -26,3 +26,5 @@ class Statistics(Stored):
     last_month: str | None = None
     """The last release of an earlier month."""
     month_changes: dict[str, int] = {}
+    trusts: dict[str, int] = {}
+    aliases: int = 0

@@ -1,7 +1,6 @@
 """Finding a term's pairs in a release. lookup.js does the same in the saved report, from the same data."""
 
 import re
-import unicodedata
 from collections.abc import Callable, Iterator
 from functools import lru_cache
 from pathlib import Path
@@ -10,7 +9,9 @@ from typing import Any, NamedTuple
 import polars as pl
 
 from anlam.language import knowledge_of, load_language
+from anlam.language.spelling import plain, without_circumflex
 from anlam.storage.output import Output, scan_table
+from anlam.tables.columns import plain_letters
 
 MOST = 500  # matches, and pairs of each relation
 EDGES = re.compile(r"^[\W_]+|[\W_]+$")
@@ -66,16 +67,6 @@ def _endings(code: str, fold: Callable[[str], str]) -> frozenset[str]:
     return frozenset(map(fold, knowledge_of(code).grammar.endings))
 
 
-def plain(text: str) -> str:
-    """As typed on a keyboard without the language's letters."""
-    return re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", text)).replace("ı", "i")
-
-
-def without_circumflex(text: str) -> str:
-    """Whoever types one of the language's letters has them all, but few write its circumflexes."""
-    return unicodedata.normalize("NFC", unicodedata.normalize("NFD", text).replace("\u0302", ""))
-
-
 def index_of(release: Output, code: str) -> Index:
     return _index(release.path("corpus.parquet"), release.path("lexicon.parquet"), code)
 
@@ -88,11 +79,7 @@ def _index(corpus: Path, lexicon: Path, code: str) -> Index:
     words, grammar = terms["key"].str.extract(r"(\S+)$").drop_nulls().unique().sort(), knowledge_of(code).grammar
     rows = [(word, stem) for word in words for stem in sorted(grammar.stems(word) - {word})]
     stems = pl.DataFrame(rows, {"word": pl.String, "stem": pl.String}, orient="row")
-    return Index(terms.with_columns(plain=_plain("key")), stems.with_columns(plain=_plain("stem")))
-
-
-def _plain(column: str) -> pl.Expr:
-    return pl.col(column).str.normalize("NFD").str.replace_all("[\u0300-\u036f]", "").str.replace_all("ı", "i")
+    return Index(terms.with_columns(plain=plain_letters("key")), stems.with_columns(plain=plain_letters("stem")))
 
 
 def _pairs_of(release: Output, key: str) -> pl.DataFrame:

@@ -12,11 +12,11 @@ from pydantic import Field, PrivateAttr, ValidationError, field_validator
 from anlam.errors import AnlamError
 from anlam.language import known_languages
 from anlam.settings.labeller import Labeller, Llm, Offline
-from anlam.settings.section import WORDNET, Location, Section
+from anlam.settings.section import LEGAL, WORDNET, Location, Section
 from anlam.settings.training import Training
 
 CONFIG_VARIABLE = "ANLAM_CONFIG"
-STARTER = {"inputs": {"terms": [WORDNET], "documents": [WORDNET]}}
+STARTER = {"inputs": {"terms": [WORDNET], "documents": [WORDNET], "dictionaries": [LEGAL]}}
 
 Share = Annotated[float, Field(ge=0, le=1)]
 
@@ -25,7 +25,9 @@ class Inputs(Section):
     terms: list[Location] = Field(min_length=1)
     documents: list[Location] = []
     dictionaries: list[Location] = []
+    glossaries: list[Location] = []
     reviews: list[Location] = []
+    checks: list[Location] = []
     term_column: str | None = None
     licences: dict[str, str] = {}
 
@@ -73,7 +75,7 @@ class Settings(Section):
         inputs = self.inputs
         return all(
             at.startswith("builtin:")
-            for at in (*inputs.terms, *inputs.documents, *inputs.dictionaries, *inputs.reviews)
+            for at in (*inputs.terms, *inputs.documents, *inputs.dictionaries, *inputs.glossaries, *inputs.reviews)
         )
 
     @property

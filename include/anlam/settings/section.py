@@ -7,6 +7,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationInfo
 
 # Stands for the language's own wordnet among the inputs: its starter terms, its text, or its pairs.
 WORDNET = "builtin:wordnet"
+LEGAL = "builtin:legal"  # the language's legal glossary, among the dictionaries or the glossaries
 
 
 class Section(BaseModel):
@@ -14,8 +15,10 @@ class Section(BaseModel):
 
 
 def _beside_settings_file(location: str, info: ValidationInfo) -> str:
-    if location == WORDNET or location.startswith("s3://"):
+    if location in (WORDNET, LEGAL) or location.startswith("s3://"):
         return location
+    if location.startswith("builtin:"):
+        raise ValueError(f"must be {WORDNET} or {LEGAL}, if it is built in")
     if "://" in location or not location.strip():
         raise ValueError("must be a file, a folder or an s3:// address")
     folder = (info.context or {}).get("folder", Path.cwd())

@@ -6,10 +6,12 @@ from pathlib import Path
 import polars as pl
 
 from anlam.corpus.baseline import find_baseline, listed_terms, wrongly_withdrawn
-from anlam.corpus.merging import CLAIMS, merge
+from anlam.corpus.merging import BUILT_IN_GLOSSARY, CLAIMS, OWN_GLOSSARY, REVIEW, merge
 from anlam.handoffs.checks import count_rows
 from anlam.handoffs.corpus import CORPUS, WITHDRAWN
 from anlam.handoffs.lexicon import input_digest, read_inputs
+from anlam.knowledge.glossary import BUILT_IN, PAIR_OF_ENTRY, PAIRED, pairs_of
+from anlam.records import PAIR
 from anlam.run import Run
 from anlam.storage.digests import digest_of
 from anlam.storage.output import Output, numbered
@@ -21,7 +23,7 @@ def merge_pairs(run: Run, inputs: Output, lexicon: Output, dictionary: Output, s
     withdrawn = _withdrawn(run, terms)
     recipe = CORPUS.recipe(
         run.store,
-        1,
+        2,
         {"lexicon": lexicon, "dictionary": dictionary, **numbered("shard", shards)},
         rules=run.rules,
         reviews=input_digest(inputs, "reviews"),
@@ -34,11 +36,38 @@ def merge_pairs(run: Run, inputs: Output, lexicon: Output, dictionary: Output, s
         CLAIMS.to_frame(eager=False),
         *(shard.scan("findings") for shard in shards),
         dictionary.scan("pairs"),
-        *(decisions.lazy().with_columns(evidence=pl.lit(name)) for name, decisions in reviews),
+        _glossary_claims(dictionary.table("glossary")),
+        *(
+            decisions.lazy().with_columns(evidence=pl.lit(name), authority=pl.lit(REVIEW, pl.Int8))
+            for name, decisions in reviews
+        ),
     ]
-    claims = pl.concat(parts, how="diagonal").select(CLAIMS.names()).with_columns(pl.col("hypernym").fill_null(""))
+    claims = (
+        pl.concat(parts, how="diagonal")
+        .select(CLAIMS.names())
+        .with_columns(pl.col("hypernym").fill_null(""), pl.col("authority").fill_null(0))
+    )
     tables = merge(claims, terms, withdrawn["key"], run.language)
-    return recipe.write({**tables, "withdrawn": withdrawn}, facts={"rows_in": count_rows(claims)})
+    glossary = _standing(dictionary.table("glossary"), withdrawn, [decisions for _, decisions in reviews])
+    return recipe.write({**tables, "withdrawn": withdrawn, "glossary": glossary}, facts={"rows_in": count_rows(claims)})
+
+
+def _glossary_claims(entries: pl.DataFrame) -> pl.LazyFrame:
+    authority = pl.when(pl.col("evidence") == BUILT_IN).then(BUILT_IN_GLOSSARY).otherwise(OWN_GLOSSARY)
+    return pairs_of(entries).lazy().with_columns(source=pl.lit("dict"), authority=authority.cast(pl.Int8))
+
+
+def _standing(entries: pl.DataFrame, withdrawn: pl.DataFrame, reviews: list[pl.DataFrame]) -> pl.DataFrame:
+    """The entries that the applications act on: with no withdrawn term, and none that a review has overruled."""
+    decided = pl.concat([CLAIMS.to_frame(), *reviews], how="diagonal").unique(PAIR, keep="last")
+    rows = entries.with_columns(**PAIR_OF_ENTRY).join(
+        decided.select(*PAIR, decided="relation"), PAIR, "left", maintain_order="left"
+    )
+    is_overruled = (pl.col("evidence") == BUILT_IN) & (
+        pl.col("decided") != pl.col("relation").replace(PAIRED | {"alias": "synonym"})
+    )
+    is_withdrawn = pl.any_horizontal(pl.col(*PAIR).is_in(withdrawn["key"].implode()))
+    return rows.filter(~is_overruled.fill_null(False), ~is_withdrawn, ~pl.col("relation").is_in(["blocked", "group"]))
 
 
 def _withdrawn(run: Run, terms: pl.DataFrame) -> pl.DataFrame:

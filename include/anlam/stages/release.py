@@ -1,26 +1,35 @@
 """Writing a release, and making it current."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
 import polars as pl
 
 from anlam.corpus.data_card import data_card, describe, sources_of
+from anlam.corpus.quotations import quotations_in
+from anlam.corpus.usage import count_uses
+from anlam.corpus.validations import attach_validations
 from anlam.handoffs.corpus import RELEASE
 from anlam.handoffs.declaration import Writer
+from anlam.readers.glossaries import read_built_in_glossary
+from anlam.records import PAIR
 from anlam.run import Run
 from anlam.storage.base import as_json
 from anlam.storage.models import move_models_out_of_work
 from anlam.storage.output import Output
 from anlam.storage.releases import claim_revision, publish_release, read_pointer
 
+DOCUMENTS_AT_ONCE = 400
+
 
 def write_release(run: Run, inputs: Output, clusters: Output, corpus: Output, changes: Output) -> Output:
     lexicon = clusters.input("lexicon")
     recipe = RELEASE.recipe(
         run.store,
-        2,
+        3,
         {"inputs": inputs, "lexicon": lexicon, "clusters": clusters, "corpus": corpus, "changes": changes},
+        rules=run.rules,
         month=run.month,
         language=run.settings.language,
         starter=run.settings.is_starter,
@@ -30,9 +39,17 @@ def write_release(run: Run, inputs: Output, clusters: Output, corpus: Output, ch
     if done := recipe.find():
         return done
     # The stages' own files, so that what is published is byte for byte what their gates passed.
-    gated = {"corpus": corpus, "conflicts": corpus, "withdrawn": corpus, "changes": changes, "month_changes": changes}
+    gated = {
+        "corpus": corpus,
+        "conflicts": corpus,
+        "withdrawn": corpus,
+        "glossary": corpus,
+        "changes": changes,
+        "month_changes": changes,
+    }
     tables = {
         "lexicon": lexicon.table("lexicon").join(clusters.table("members"), "key", maintain_order="left").lazy(),
+        **_usage(run, lexicon, corpus),
         "unanswered": pl.concat(
             shard.scan("items").filter(pl.col("reason") != "") for shard in corpus.numbered("shard")
         ),
@@ -49,11 +66,31 @@ def write_release(run: Run, inputs: Output, clusters: Output, corpus: Output, ch
     return recipe.write(tables, files, statistics.model_dump())
 
 
+def _usage(run: Run, lexicon: Output, corpus: Output) -> dict[str, pl.LazyFrame]:
+    pairs = corpus.scan("corpus").filter(pl.col("relation") != "co-hyponym").select(PAIR).collect()
+    glossary = corpus.table("glossary")
+    keys = pl.concat([lexicon.table("lexicon", ["key"])["key"], *pairs, glossary["key"], glossary["other_key"]])
+    entries = pl.concat([glossary, read_built_in_glossary(run.language.code)], how="diagonal")
+    dated = entries.filter(pl.col("relation").is_in(["former", "preferred"]), ~pl.col("ambiguous"))["other_key"]
+    return {
+        "usage": count_uses(_texts(lexicon), keys, run.language).lazy(),
+        "quotations": quotations_in(_texts(lexicon), dated, run.language).lazy(),
+    }
+
+
+def _texts(lexicon: Output) -> Iterator[pl.Series]:
+    """The wordnet's own text, which the starter reads, says nothing of the law's wording."""
+    documents = lexicon.input("documents").scan("documents").filter(~pl.col("name").str.starts_with("builtin/"))
+    return (rows["text"] for rows in documents.select("text").collect_batches(chunk_size=DOCUMENTS_AT_ONCE))
+
+
 def publish(run: Run, release: Output) -> Output | None:
     """The release if it is now the current one; a backfill's is published beside it, and a rolled-back one stays so."""
     from anlam.report.page import save_report
 
     is_new = release.ref not in read_pointer(run.store).published
+    if is_new:
+        attach_validations(release)
     is_current = publish_release(release, run.id)
     move_models_out_of_work(run.store)
     save_report(run, release)

@@ -15,6 +15,7 @@ from anlam.storage.manifest import Manifest, Verdict
 if TYPE_CHECKING:
     import polars as pl
 
+VALIDATION = "validation.json"  # beside a verdict: the same results, as Great Expectations writes them
 TRANSFERS = 3  # files at once; on S3 a large one takes ten connections
 
 

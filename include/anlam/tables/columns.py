@@ -21,6 +21,16 @@ def each_distinct(values: pl.Series, rule: Callable[[str], str | None]) -> pl.Se
     return values.replace_strict(distinct, pl.Series(map(rule, distinct.to_list()), dtype=pl.String)).cast(pl.String)
 
 
+def plain_letters(column: str) -> pl.Expr:
+    """As `spelling.plain`."""
+    return pl.col(column).str.normalize("NFD").str.replace_all("[\u0300-\u036f]", "").str.replace_all("ı", "i")
+
+
+def without_circumflexes(column: str) -> pl.Expr:
+    """As `spelling.without_circumflex`."""
+    return pl.col(column).str.normalize("NFD").str.replace_all("\u0302", "", literal=True).str.normalize("NFC")
+
+
 def tally(rows: pl.LazyFrame, values: pl.Expr) -> dict[str, int]:
     """How often each value occurs, the commonest first."""
     counts = rows.select(value=values).group_by("value").len()

@@ -31,10 +31,13 @@ def register(commands: Commands) -> None:
 
 def init(arguments: Namespace) -> None:
     """Write a commented settings file for your own inputs."""
+    from anlam.settings.section import LEGAL
+
     text, file = (files("anlam.settings") / "template.toml").read_text(encoding="utf-8"), arguments.file
     for role in INPUTS:
         if paths := vars(arguments)[role]:
             locations = [path if ":" in path else relpath(path, file.parent) for path in paths]
+            locations = list(dict.fromkeys([LEGAL, *locations])) if role == "dictionaries" else locations
             line = f"{role} = {json.dumps(locations, ensure_ascii=False)}"
             text = re.sub(rf"(?m)^#?{role} = .*$", line.replace("\\", r"\\"), text)
     text = text.replace('"anlam-store"', json.dumps(_store_for(file), ensure_ascii=False))

@@ -12,25 +12,20 @@ from tests.fakes.releases import publish
 
 AWKWARD = ["mal, hizmet", "a => b", '5" boru', "OR", "alım OR satım", "ön\\arka", "konu:değer"]
 PAIRS = [
-    ("sözleşme", "mukavele", "synonym"),
-    ("sözleşme", "akit", "synonym"),
-    ("akit", "nikâh", "synonym"),
-    ("sözleşme", "vasiyet", "co-hyponym"),
-    ("iş sözleşmesi", "kira sözleşmesi", "co-hyponym"),
-    ("VUK", "Vergi Usul Kanunu", "synonym"),
     ("alıcı", "müşteri", "synonym"),
     ("alıcı", "satıcı", "antonym"),
     ("alıcı", "tacir", "synonym"),
     ("satıcı", "tacir", "synonym"),
     ("bayi", "satıcı", "synonym"),
     ("için", "diye", "synonym"),
-    *(("ürün", term, "synonym") for term in AWKWARD),
+    ("sözleşme", "kontrat", "synonym"),
+    *((f"ürün {letter * 2}", term, "synonym") for letter, term in zip("abcdefg", AWKWARD, strict=True)),
 ]
 
 
 @pytest.fixture(scope="module")
 def config(tmp_path_factory):
-    return publish(tmp_path_factory.mktemp("store"), PAIRS)
+    return publish(tmp_path_factory.mktemp("store"), PAIRS, uses={"sözleşme": 90, "kontrat": 2})
 
 
 def texts(query):
@@ -42,7 +37,7 @@ def texts(query):
         if isinstance(node, tree.Word):
             assert node.value.isalnum()
             return [node.value]
-        assert type(node) in (tree.Group, tree.OrOperation, tree.UnknownOperation)
+        assert type(node) in (tree.Group, tree.OrOperation, tree.UnknownOperation, tree.Boost)
         return [leaf for child in node.children for leaf in leaves(child)]
 
     return leaves(parser.parse(query))
@@ -51,24 +46,43 @@ def texts(query):
 @pytest.mark.parametrize(
     ("query", "expanded"),
     [
-        ("sözleşme", "(sözleşme OR akit OR mukavele)"),
-        ("mukavele", "(mukavele OR sözleşme)"),
-        ("SÖZLEŞMENİN feshi için", "(SÖZLEŞMENİN OR sözleşme OR akit OR mukavele) feshi için"),
-        ("vuk, 359", '(vuk OR "Vergi Usul Kanunu") 359'),
-        ("iş sözleşmesi", "iş sözleşmesi"),
-        ("alıcı", "(alıcı OR müşteri)"),
-        ("alıcı bayi", "(alıcı OR müşteri) bayi"),
+        ("ev sahibi", '((ev sahibi) OR (kiraya veren)^0.8 OR "kiraya veren"^0.4)'),
+        ("bozuk ürün", '((bozuk ürün) OR (ayıplı mal)^0.8 OR "ayıplı mal"^0.4)'),
+        ("İİK 89", '(İİK OR (İcra ve İflas Kanunu)^0.8 OR "İcra ve İflas Kanunu"^0.4) 89'),
+        ("KDV iadesi", '(KDV OR (katma değer vergisi)^0.8 OR "katma değer vergisi"^0.4) iadesi'),
+        ("MUKAVELENİN feshi", "(MUKAVELENİN OR sözleşme^0.8) feshi"),
+        ("hakim kararı", "(hakim OR hâkim) kararı"),
+        ("bosanma", "(bosanma OR boşanma)"),
+        ("mururuzaman", "((mururuzaman OR müruruzaman) OR zamanaşımı^0.8)"),
+    ],
+)
+def test_a_query_gains_the_laws_wording(legal, query, expanded):
+    assert anlam.expand(query, legal) == expanded
+
+
+@pytest.mark.parametrize("query", ["mahkemenin görevleri", "kişi", "haksız fiil", "fesih hakkı", "zamanaşımı"])
+def test_the_laws_own_wording_gains_nothing(legal, query):
+    assert anlam.expand(query, legal) == query
+
+
+@pytest.mark.parametrize(
+    ("query", "expanded"),
+    [
+        ("kontratın feshi için", "(kontratın OR sözleşme^0.8) feshi için"),
+        ("sözleşme", "sözleşme"),
+        ("alıcı", "(alıcı OR müşteri^0.8)"),
+        ("alıcı bayi", "(alıcı OR müşteri^0.8) bayi"),
         ("haciz AND NOT konu:*", 'haciz "AND" "NOT" "konu:*"'),
     ],
 )
-def test_a_query_gains_direct_synonyms_and_no_antonym(config, query, expanded):
+def test_a_query_gains_the_synonyms_that_the_documents_use_and_no_antonym(config, query, expanded):
     assert anlam.expand(query, config) == expanded
 
 
-def test_a_term_with_syntax_in_it_stays_one_term(config):
-    assert sorted(texts(anlam.expand("ürün", config))) == sorted(["ürün", *AWKWARD])
-    for term in AWKWARD:
-        assert texts(anlam.expand(term, config)) == [term, "ürün"]
+def test_a_term_with_syntax_in_it_stays_text(config):
+    for term, awkward, _ in PAIRS[-len(AWKWARD) :]:
+        words = [word for word in awkward.split() if word != "=>"]
+        assert texts(anlam.expand(term, config)) == [*term.split(), *words, *[awkward] * (len(words) > 1)]
 
 
 @settings(max_examples=100, derandomize=True, deadline=None)
@@ -86,4 +100,7 @@ def test_a_query_needs_a_word(config):
 
 def test_a_running_program_sees_the_next_release(tmp_path):
     assert anlam.expand("yasa", publish(tmp_path, PAIRS)) == "yasa"
-    assert anlam.expand("yasa", publish(tmp_path, [("yasa", "kanun", "synonym")], month="2027-02")) == "(yasa OR kanun)"
+    assert (
+        anlam.expand("yasa", publish(tmp_path, [("yasa", "kanun", "synonym")], month="2027-02"))
+        == "(yasa OR kanun^0.8)"
+    )

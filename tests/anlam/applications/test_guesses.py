@@ -42,7 +42,7 @@ def config(tmp_path_factory):
     learn_by_heart(
         folder / "classifier", unrelated | {(first, second): label for first, second, label in RELEASED + LACKING}
     )
-    config = publish(folder, [*RELEASED, MISLABELLED], origins={"sözleşme": "seed"})
+    config = publish(folder, [*RELEASED, MISLABELLED], origins={"sözleşme": "seed"}, uses={"sözleşme": 50})
     promote(config, embedder=folder / "embedder", classifier=folder / "classifier")
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("ANLAM_CACHE", str(folder / "cache"))
@@ -61,7 +61,7 @@ def learn_by_heart(folder, answers):
 
 
 def test_a_term_that_the_corpus_lacks_is_expanded_by_the_models(config):
-    assert anlam.expand("alıcı için kontrat", config) == "alıcı için (kontrat OR sözleşme)"
+    assert anlam.expand("alıcı için kontrat", config) == "alıcı için (kontrat OR sözleşme^0.8)"
     assert anlam.expand("kontrat", config, models=False) == "kontrat"
 
 
@@ -71,21 +71,21 @@ def test_a_defined_term_that_the_corpus_lacks_is_standardized(config):
 
 
 def test_the_classifier_finds_an_antonym_that_the_corpus_lacks(config):
-    found = anlam.contradictions(LAW, config)
+    found = anlam.contradictions("Malı taşıyan bayidir. Malı taşıyan alıcıdır.", config)
     assert [(each.term1, each.term2, each.basis) for each in found] == [("bayi", "alıcı", "model")]
 
 
 def test_review_lists_the_pair_that_the_classifier_disputes(config, tmp_path):
     assert main(["review", "--config", str(config), "--out", str(tmp_path / "a.xlsx")]) == 0
-    _header, row = openpyxl.load_workbook(tmp_path / "a.xlsx").active.values
-    assert (row[:2], row[4]) == (("ceza", "ödül"), "classifier") and "says antonym" in row[5]
+    (row,) = (row for row in openpyxl.load_workbook(tmp_path / "a.xlsx").active.values if row[4] == "classifier")
+    assert row[:2] == ("ceza", "ödül") and "says antonym" in row[5]
 
 
 def test_known_terms_stop_words_numbers_and_plain_text_load_no_model(config):
     script = """if True:
         import sys, anlam
         anlam.expand("bu sözleşmenin ve 2 alıcı için", sys.argv[1])
-        text = "Mukavele dün imzalandı; alıcı ve satıcı geldi."
+        text = "Mukavele dün imzalandı. Mukavele dün imzalanmadı."
         assert anlam.standardize(text, sys.argv[1]) and anlam.contradictions(text, sys.argv[1])
         assert "torch" not in sys.modules
     """

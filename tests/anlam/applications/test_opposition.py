@@ -1,36 +1,45 @@
+from pathlib import Path
+
 import pytest
 
 import anlam
-from tests.fakes.releases import publish
 
-TEXT = """Alıcı bedeli öder.
-
-Sözleşme geçerli sayılır; ancak alıcının kusuru
-varsa geçersiz olur, yine geçersiz kalır.
-Satıcıya bildirilir.
-"""
+CONTRACT = Path(__file__).parents[2].joinpath("fixtures", "employment-contract.txt").read_text(encoding="utf-8")
 
 
-@pytest.fixture(scope="module")
-def config(tmp_path_factory):
-    pairs = [("geçerli", "geçersiz", "antonym"), ("alıcı", "satıcı", "antonym"), ("bedel", "alıcı", "co-hyponym")]
-    return publish(tmp_path_factory.mktemp("store"), pairs)
+def test_a_contracts_three_contradictions_are_found_and_nothing_else(legal):
+    found = anlam.contradictions(CONTRACT, legal)
+    assert [(each.kind, CONTRACT[each.start1 : each.end1], CONTRACT[each.start2 : each.end2]) for each in found] == [
+        ("antonym", "belirsiz", "belirli"),
+        ("amount", "iki aydır", "dört aydır"),
+        ("negation", "dahildir", "dahil değildir"),
+    ]
+    assert (found[1].line, found[1].line2) == (7, 23)
+    assert found[1].passage == "Deneme süresi iki aydır … Madde 11 - Deneme süresi dört aydır"
 
 
-def test_a_paragraph_with_both_sides_is_reported_once(config):
-    (found,) = anlam.contradictions(TEXT, config)
-    assert (found.term1, found.term2, found.line) == ("geçerli", "geçersiz", 3)
-    assert (TEXT[found.start1 : found.end1], TEXT[found.start2 : found.end2]) == ("geçerli", "geçersiz")
-    assert found.passage == "Sözleşme geçerli sayılır; ancak alıcının kusuru varsa geçersiz olur, yine geçersiz kalır."
+def test_within_a_paragraph_the_sides_must_be_near(legal):
+    assert anlam.contradictions(CONTRACT, legal, within="paragraph") == []
+    assert len(anlam.contradictions("Sözleşme geçerlidir. Sözleşme geçersizdir.", legal, within="paragraph")) == 1
 
 
-def test_within_a_document_the_sides_may_be_far_apart(config):
-    text = TEXT.replace("Satıcıya", "Dolgu. " * 500 + "Satıcıya")
-    first, second = anlam.contradictions(text, config, within="document")
-    assert (first.term1, first.term2, second.term1) == ("alıcı", "satıcı", "geçerli")
-    assert first.passage.startswith("Alıcı bedeli") and first.passage.endswith("Satıcıya bildirilir.")
-    assert len(first.passage) < 600
+@pytest.mark.parametrize(
+    ("first", "second", "count"),
+    [
+        ("Kiracı daireyi devredebilir", "Kiracı daireyi devredemez", 1),
+        ("Aylık kira bedeli 12.500 TL'dir", "Aylık kira bedeli on beş bin Türk lirasıdır", 1),
+        ("Aylık kira bedeli 15.000 TL'dir", "Aylık kira bedeli on beş bin Türk lirasıdır", 0),
+        ("Garanti süresi iki yıldır", "Garanti süresi 24 aydır", 0),
+        ("Gecikme faizi %3 olarak uygulanır", "Gecikme faizi yüzde beş olarak uygulanır", 1),
+        ("Sözleşme geçerli değildir", "Sözleşme geçersizdir", 0),
+        ("İşçi sözleşmeyi feshedebilir", "İşveren sözleşmeyi feshedebilir", 0),
+        ("Teslim süresi on gündür", "Ödeme otuz gün içinde bankadan yapılır", 0),
+    ],
+)
+def test_two_statements_contradict_only_on_one_subject(legal, first, second, count):
+    assert len(anlam.contradictions(f"{first}.\n\n{second}.", legal)) == count
 
 
-def test_a_predicate_counts(config):
-    assert len(anlam.contradictions("Sözleşme geçerlidir. Sözleşme geçersizdir.", config)) == 1
+@pytest.mark.parametrize("text", ["", "  \n", "1. 2. 3.", "BAŞLIK"])
+def test_a_text_with_no_statement_has_none(legal, text):
+    assert anlam.contradictions(text, legal) == []

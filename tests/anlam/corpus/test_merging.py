@@ -1,17 +1,19 @@
 import random
+from itertools import product
 
 import polars as pl
 import pytest
 
-from anlam.corpus.merging import CLAIMS, merge
+from anlam.corpus.merging import BUILT_IN_GLOSSARY, CLAIMS, OWN_GLOSSARY, REVIEW, merge
 from anlam.language import load_language
 from anlam.records import DOMAINS, RELATIONS
 
 LEXICON = pl.DataFrame({"key": ["ceza", "mahkeme", "tazminat", "vuk"], "term": ["ceza", "mahkeme", "tazminat", "VUK"]})
 
 
-def claim(relation, source="llm", keys=("ceza", "tazminat"), domain="legal"):
-    return (*sorted(keys), *sorted(keys), relation, source, domain, source, "")
+def claim(relation, source="llm", keys=("ceza", "tazminat"), domain="legal", authority=0, evidence="test"):
+    authority = REVIEW if source == "review" else authority
+    return (*sorted(keys), *sorted(keys), relation, source, domain, evidence, "", authority)
 
 
 def merged(claims, withdrawn=()):
@@ -28,6 +30,9 @@ def merged(claims, withdrawn=()):
         ([claim("co-hyponym"), claim("antonym")], ("antonym", "llm")),
         ([claim("synonym"), claim("antonym", "dict"), claim("co-hyponym", "review")], ("co-hyponym", "review")),
         ([claim("unrelated", "review"), claim("antonym", "review")], ("antonym", "review")),
+        ([claim("synonym"), claim("antonym", "dict", authority=BUILT_IN_GLOSSARY)], ("antonym", "dict")),
+        ([claim("synonym", "review"), claim("antonym", "dict", authority=BUILT_IN_GLOSSARY)], ("synonym", "review")),
+        ([claim("antonym", "dict", authority=OWN_GLOSSARY), claim("synonym", "review")], ("antonym", "dict")),
     ],
 )
 def test_what_is_released(claims, record):
@@ -41,6 +46,34 @@ def test_a_conflict_is_withheld_with_both_claims(other):
     tables = merged([claim("synonym"), other])
     assert tables["corpus"].is_empty()
     assert len(tables["conflicts"]) == 2
+
+
+@pytest.mark.parametrize(
+    ("claims", "trust"),
+    [
+        ([claim("synonym", "review")], "high"),
+        ([claim("synonym", "dict", authority=BUILT_IN_GLOSSARY)], "high"),
+        ([claim("synonym"), claim("synonym", "dict")], "high"),
+        ([claim("synonym")], "medium"),
+        ([claim("synonym", "dict")], "medium"),
+        ([claim("synonym", "offline", evidence="wordnet"), claim("synonym", "dict")], "medium"),
+        ([claim("synonym", "offline", evidence="wordnet")], "low"),
+    ],
+)
+def test_how_far_a_pair_is_trusted(claims, trust):
+    assert merged(claims)["corpus"]["trust"].to_list() == [trust]
+
+
+def test_a_large_dictionary_is_taken_for_a_general_one():
+    words = ["".join(letters) for letters in product("bcdfg", "aeiou", "klmnp", "aeiou", "rstz")]
+    corpus = merged([claim("synonym", "dict", ("ceza", f"{word} xx")) for word in words])["corpus"]
+    assert (len(corpus), set(corpus["trust"])) == (2500, {"low"})
+
+
+@pytest.mark.parametrize("term", ["$", "0", "2."])
+def test_a_proposed_term_meets_the_same_rejects_as_a_listed_one(term):
+    tables = merged([claim("synonym", "offline", ("ceza", term))])
+    assert tables["rejects"]["reason"].to_list() == ["a term would be rejected from a list"]
 
 
 def test_no_claims_give_empty_tables():

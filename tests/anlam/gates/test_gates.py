@@ -11,12 +11,13 @@ from anlam.handoffs.checks import holds, not_null, one_of, same_keys, unique, wi
 from anlam.handoffs.corpus import DICTIONARY
 from anlam.storage.output import open_output
 
+EMPTY = {name: schema.to_frame() for name, schema in DICTIONARY.tables.items()}
 ROW = {"key1": "a", "key2": "b", "term1": "A", "term2": "b", "relation": "synonym"}
 ROW |= {"source": "dict", "evidence": "x", "domain": "legal"}
 
 
 def write(project, *rows):
-    tables = {"pairs": pl.DataFrame(rows), "rejects": DICTIONARY.tables["rejects"].to_frame()}
+    tables = EMPTY | {"pairs": pl.DataFrame(rows)}
     return DICTIONARY.recipe(project.store, 1).write(tables, facts={"rows_in": len(rows)})
 
 
@@ -70,7 +71,7 @@ def test_a_later_format_is_refused(project):
     ids=lambda check: check.claim,
 )
 def test_nothing_doubtful_passes(check):
-    assert not validate(check).passed
+    assert not validate(check)[0].passed
 
 
 @pytest.mark.parametrize("seed", range(15))
@@ -86,7 +87,7 @@ def test_a_verdict_holds_for_every_row_and_a_failure_counts_them_all(seed):
         (unique("", table.drop_nulls(), "letter", "number"), sum(rows.count(row) > 1 for row in rows if row[0])),
     ]
     for check, count in offenders:
-        result = validate(check)
+        result, _ = validate(check)
         assert result.passed == (count == 0)
         assert result.passed or (result.observed.startswith(f"{count} of "), len(result.examples)) == (
             True,
@@ -98,9 +99,7 @@ def test_equal_tables_are_equal_files_however_their_rows_arrive(project):
     pairs = pl.DataFrame([ROW]).sample(150_000, with_replacement=True).with_columns(key2=pl.row_index().cast(pl.String))
     pieces = pl.concat(pairs.slice(start, 9_999).lazy() for start in range(0, len(pairs), 9_999))
     first, second = (
-        DICTIONARY.recipe(project.store, version).write(
-            {"pairs": rows, "rejects": DICTIONARY.tables["rejects"].to_frame()}
-        )
+        DICTIONARY.recipe(project.store, version).write(EMPTY | {"pairs": rows})
         for version, rows in enumerate([pairs, pieces])
     )
     assert first.digest == second.digest

@@ -32,15 +32,16 @@ def verdict(code, first, second, **options):
 @pytest.mark.parametrize(
     ("code", "first", "second", "relation", "evidence"),
     [
-        ("tr", "meriyet", "yürürlük", "synonym", "wordnet"),
+        ("tr", "meriyet", "yürürlük", "synonym", "glossary"),
+        ("tr", "şeriat", "İslam hukuku", "synonym", "wordnet"),
         ("tr", "halef", "selef", "antonym", "wordnet"),
-        ("tr", "gelir vergisi", "emlak vergisi", "co-hyponym", "wordnet"),
+        ("tr", "gelir vergisi", "emlak vergisi", "co-hyponym", "glossary"),
         ("tr", "kat karşılığı inşaat akdi", "kat karşılığı inşaat sözleşmesi", "synonym", "rule:synonym-swap"),
         ("tr", "şartların yokluğu", "koşulların yokluğu", "synonym", "rule:synonym-swap"),
         ("tr", "irade muhtariyeti", "irade özerkliği", "synonym", "rule:wordnet-swap"),
-        ("tr", "alıcı", "satıcı", "antonym", "rule:antonym-swap"),
+        ("tr", "alıcı", "satıcı", "antonym", "glossary"),
         ("tr", "zorunlu arabuluculuk", "isteğe bağlı arabuluculuk", "antonym", "rule:antonym-swap"),
-        ("tr", "ilamlı takip", "ilamsız takip", "antonym", "rule:with-without"),
+        ("tr", "faizli kredi", "faizsiz kredi", "antonym", "rule:with-without"),
         ("tr", "nakdi kredi", "gayri nakdi kredi", "antonym", "rule:negative-prefix"),
         ("tr", "kaçakçılık suçu", "hakaret suçu", "co-hyponym", "rule:same-head"),
         ("tr", "ithalat kredisi", "ihracat kredisi", "antonym", "rule:antonym-swap"),  # over their shared head
@@ -62,7 +63,6 @@ def test_labels(code, first, second, relation, evidence):
         ("tr", "öfke", "ateş"),  # a large synset
         ("tr", "kümes hayvanı", "kümes hayvanları"),  # inflected
         ("tr", "mahallî idare", "mahalli idare"),  # respelt
-        ("tr", "limited şirket", "limitet şirket"),
         ("tr", "dilekçe", "dava dilekçesi"),  # narrower
         ("tr", "milli", "milsiz"),
         ("tr", "hükümlü", "hükümsüz"),
@@ -84,16 +84,16 @@ def test_a_shared_head_counts_only_within_a_cluster():
 
 
 def test_an_abbreviation_and_its_expansion_keep_their_spelling():
-    expansions = {"vuk": "vergi usul kanunu"}
-    assert verdict("tr", "VUK", "Vergi Usul Kanunu", expansions=expansions) == ("synonym", "rule:abbreviation")
+    expansions = {"ydk": "yeni düzen kurulu"}
+    assert verdict("tr", "YDK", "Yeni Düzen Kurulu", expansions=expansions) == ("synonym", "rule:abbreviation")
 
 
 def test_a_pair_that_is_both_synonym_and_antonym_gets_no_label():
-    assert verdict("tr", "geçerli", "geçersiz", expansions={"geçerli": "geçersiz"}) is None
+    assert verdict("tr", "faizli kredi", "faizsiz kredi", expansions={"faizli kredi": "faizsiz kredi"}) is None
 
 
 def test_the_other_term_may_come_from_the_wordnet_but_is_never_invented():
-    labels = label("tr", lexicon_of("tr", ["şeriat", "ilamlı takip"]))
+    labels = label("tr", lexicon_of("tr", ["şeriat", "faizli kredi"]))
     assert labels.select("key", "other").rows() == [("şeriat", "İslam hukuku"), ("şeriat", "şer'i hukuk")]
 
 

@@ -9,7 +9,7 @@ from anlam.maintenance.rollback import roll_back
 from anlam.storage.releases import POINTER, read_pointer
 from tests.fakes.releases import publish
 
-MONTHS = {"2026-11": "mukavele", "2026-12": "akit", "2027-01": "kontrat"}
+MONTHS = {"2026-11": "mukavele", "2026-12": "anlaşma", "2027-01": "kontrat"}
 
 
 @pytest.fixture(params=["folder", "s3"])
@@ -29,7 +29,7 @@ def standings(project):
 def test_a_rollback_is_recorded_reaches_every_reader_and_can_be_undone(project, store):
     assert project.anlam("rollback") == "The current release is now 2026-12/r1, in place of 2027-01/r1.\n"
     assert standings(project) == ["published", "current", "rolled back"]
-    assert "akit" in project.anlam("expand", "sözleşme") and "akit" in project.anlam("export")
+    assert "sözleşme" in project.anlam("expand", "anlaşma") and "anlaşma" in project.anlam("export")
     assert f"{getpass.getuser()} made 2026-12/r1 current in place of 2027-01/r1 on 20" in project.anlam("releases")
     project.anlam("rollback")
     assert "no release before 2026-11/r1" in project.anlam("rollback", status=1)

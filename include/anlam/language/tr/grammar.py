@@ -24,7 +24,7 @@ def _spellings() -> dict[str, list[str]]:
 
 def _chains() -> frozenset[str]:
     """Plural, possessive, case and copula, each of which may be missing."""
-    cases = ("", "I", "A", "DA", "DAn", "In", "lA", "yI", "yA", "nIn", "ylA", "DAki")
+    cases = ("", "I", "A", "DA", "DAn", "In", "lA", "yI", "yA", "nIn", "ylA", "DAki", "CA")
     after_possessive = ("", "nI", "nA", "ndA", "ndAn", "nIn", "ylA", "ncA", "ndAki")
     owned = map("".join, product(("", "I", "sI", "lArI"), after_possessive))
     shapes = map("".join, product([*map("".join, product(("", "lAr"), cases)), *owned], ("", "DIr", "dIr")))
@@ -43,7 +43,8 @@ class TurkishGrammar(Grammar):
     def stems(self, word: str) -> set[str]:
         """A compound's head drops its possessive before the plural: iş sözleşme-leri."""
         bases = (stem for stem, ending in self.analyses(word) if ending == "possessive") if word[-1] in "ıiuü" else ()
-        return {*before_vowel(word), *bases}
+        shapes = (shape for shape in before_vowel(word) if len(shape) >= len(word) or shape[-2] not in VOWELS)
+        return {*shapes, *bases}
 
     def analyses(self, word: str) -> Iterator[tuple[str, str]]:
         yield word, ""

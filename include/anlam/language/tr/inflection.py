@@ -1,10 +1,11 @@
-"""How Turkish puts an ending on a stem. In an ending, I and A follow vowel harmony, and D is d or t."""
+"""How Turkish puts an ending on a stem. In an ending, I and A follow vowel harmony, D is d or t, and C is c or ç."""
 
 from collections.abc import Iterator
 
 VOWELS = "aâeıiîoöuûü"
-HIGH = dict(zip(VOWELS, "ııiiiiuüuuü", strict=True))
+HIGH = dict(zip(VOWELS, "ııiıiiuüuuü", strict=True))
 LOW = dict(zip(VOWELS, "aaeaeeaeaae", strict=True))
+FRONTED = {"a": "e", "â": "e", "o": "ö", "u": "ü"}
 SOFTENED = {"p": "b", "ç": "c", "t": "d", "k": "ğ"}
 HARDENED = {soft: hard for hard, soft in SOFTENED.items()}
 
@@ -27,7 +28,7 @@ ENDINGS = {
 
 def harmonised(ending: str, vowel: str, last_letter: str) -> str:
     letters = []
-    for letter in ending.replace("D", "t" if last_letter in "çfhkpsşt" else "d"):
+    for letter in ending.translate(str.maketrans("DC", "tç" if last_letter in "çfhkpsşt" else "dc")):
         letters.append({"I": HIGH[vowel], "A": LOW[vowel]}.get(letter, letter))
         vowel = letters[-1] if letters[-1] in VOWELS else vowel
     return "".join(letters)
@@ -35,15 +36,18 @@ def harmonised(ending: str, vowel: str, last_letter: str) -> str:
 
 def inflect(stem: str, ending: str) -> Iterator[str]:
     """Every way in which it may be spelled. Only a dictionary, or the analyser, knows which is right."""
-    vowels = [letter for letter in stem if letter in VOWELS]
-    if not ending or not vowels:
+    if not ending or not harmony_of(stem):
         yield stem
         return
     shape = ENDINGS[ending][stem[-1] in VOWELS]
-    # A loan may take front vowels after a back one: usulü, ihlali, menfaati.
-    harmonies = [vowels[-1], {"a": "e", "â": "e", "o": "ö", "u": "ü"}.get(vowels[-1]) if stem[-1] in "lt" else None]
     for body in before_vowel(stem) if shape[0] in "IA" else [stem]:
-        yield from (body + harmonised(shape, vowel, stem[-1]) for vowel in harmonies if vowel)
+        yield from (body + harmonised(shape, vowel, stem[-1]) for vowel in harmony_of(stem))
+
+
+def harmony_of(stem: str) -> list[str]:
+    """The vowels that its endings may follow. A loan may take front ones after a back one: usulü, ihlali."""
+    last = [letter for letter in stem if letter in VOWELS][-1:]
+    return last + [FRONTED[vowel] for vowel in last if vowel in FRONTED and stem[-1] in "lt"]
 
 
 def softened(stem: str) -> str:

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Literal
 from unicodedata import normalize
 
 from anlam.language import spelling
-from anlam.language.rules import Definition, RuleLanguage, WordType
-from anlam.language.tr import folding, phrases
+from anlam.language.rules import STEM_LETTERS, Definition, RuleLanguage, VerbRole, WordType
+from anlam.language.tr import declension, folding, guessing, phrases
 from anlam.language.tr.morphology import NAMES, analyse
 from anlam.language.tr.words import WORDS, kenet_terms
 
@@ -75,6 +75,18 @@ class Turkish(RuleLanguage):
 
     def head_forms(self, word: str, in_phrase: bool) -> Iterable[str]:
         return folding.head_forms(word, in_phrase)
+
+    def guessed_forms(self, word: str, in_phrase: bool, is_query: bool) -> Iterable[str]:
+        return guessing.guessed_forms(word, in_phrase, is_query)
+
+    def inflect_like(self, written: str, key: str, term: str) -> str | None:
+        return declension.inflect_like(written, key, term)
+
+    def stem(self, word: str) -> str:
+        return spelling.without_circumflex(guessing.root(word))[:STEM_LETTERS]
+
+    def verb(self, word: str) -> VerbRole | None:
+        return guessing.verb(word)
 
     def definitions(self, documents: "pl.Series") -> Iterable[Definition]:
         from anlam.language.tr.definitions import definitions  # imports polars

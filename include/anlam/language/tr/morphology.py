@@ -47,7 +47,7 @@ class Reading(NamedTuple):
     def singular(self) -> str:
         if not self.plural:
             return self.nominative
-        return _possessed(self.base, front=self.nominative.endswith("i")) if self.possessed else self.base
+        return possessed_form(self.base, front=self.nominative.endswith("i")) if self.possessed else self.base
 
 
 class Word(NamedTuple):
@@ -75,13 +75,13 @@ def _analyser() -> Any:
     return analyser
 
 
-def _parses(word: str) -> list[Parse]:
+def parses_of(word: str) -> list[Parse]:
     return _analyser().analyze(word) if word.isalpha() and len(word) <= _LONGEST_WORD else []
 
 
 @lru_cache(maxsize=500_000)
 def analyse(word: str) -> Word:
-    parses = [parse for parse in _parses(word) if _is_plausible(parse)]
+    parses = [parse for parse in parses_of(word) if _is_plausible(parse)]
     kinds = set(filter(None, map(_uninflected_kind, parses)))
     if word in WORDS["plain_adjectives"]:
         kinds.add("Adj")
@@ -171,13 +171,13 @@ def _unlisted_readings(word: str, parses: list[Parse]) -> list[Reading]:
     # In işyeri the possessive is part of the word: işyerinde, işyerleri.
     base = _CASE_AFTER_POSSESSIVE.sub("", word)
     if base.endswith(("ları", "leri")) and len(base) > 7:
-        base = _possessed(base[:-4], front=base.endswith("i"))
-    is_compound = len(base) > 5 and base[-1] in "ıiuü" and "Noun" in map(_uninflected_kind, _parses(base))
+        base = possessed_form(base[:-4], front=base.endswith("i"))
+    is_compound = len(base) > 5 and base[-1] in "ıiuü" and "Noun" in map(_uninflected_kind, parses_of(base))
     return [Reading(base, "Compound", base)] if is_compound else []
 
 
 @lru_cache(maxsize=100_000)
-def _possessed(base: str, front: bool) -> str:
+def possessed_form(base: str, front: bool) -> str:
     """The analyser's own generator misspells many of these, so each spelling is put to the analyser instead."""
     if base in _IRREGULAR_POSSESSED:
         return _IRREGULAR_POSSESSED[base]
@@ -191,6 +191,6 @@ def _possessed(base: str, front: bool) -> str:
     doubled = [] if base[-1] == "s" else [voiced + voiced[-1], base + base[-1]]  # it would accept derssi
     wanted = (base.translate(_UNACCENTED), ["Noun", "P3sg"])
     for stem in [base[:-2] + voiced[-1], base[:-2] + base[-1], *doubled, voiced]:
-        if any((parse["lemma"], parse["morphemes"]) == wanted for parse in _parses(stem + vowel)):
+        if any((parse["lemma"], parse["morphemes"]) == wanted for parse in parses_of(stem + vowel)):
             return stem + vowel
     return base + vowel

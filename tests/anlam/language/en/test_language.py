@@ -52,14 +52,14 @@ def test_occurrences():
 
 
 def test_extraction():
-    text = """Acme Ltd (the “Supplier”) trusts the European Central StoredAnswers (ECB). "Personal
+    text = """Acme Ltd (the “Supplier”) trusts the European Central Bank (ECB). "Personal
     Data" means facts about a person, and 'consent' has the meaning given in section 4 (II). He said "never" twice.
     Each data controller shall pay rent. The data controllers may pay rent. A data controller has to pay rent."""
     assert extract_terms([text], ENGLISH) == [
         Found("consent", "definition"),
         Found("data controller", "phrase"),
-        Found("ECB", "abbreviation", "European Central StoredAnswers"),
-        Found("European Central StoredAnswers", "expansion"),
+        Found("ECB", "abbreviation", "European Central Bank"),
+        Found("European Central Bank", "expansion"),
         Found("personal data", "definition"),
         Found("supplier", "definition"),
     ]

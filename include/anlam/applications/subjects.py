@@ -1,0 +1,65 @@
+"""Whether two statements are about the same thing, by the rare words that they share."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator
+
+import numpy as np
+from scipy.sparse import csr_array, triu
+
+from anlam.applications.statements import Statement
+from anlam.language.matching import Occurrence
+
+LEAST_LIKENESS, USUAL_STATEMENTS, PER_DOUBLING = 0.45, 80, 0.06
+"""The more statements a document has, the more are alike by chance, and the more alike two must be."""
+SAME_NEIGHBOURS, ONE_CONDITION, OTHER_ACTS = 0.25, 0.2, 0.17
+"""Added if the same words stand beside the opposed ones. Taken off for a one-sided condition, and for other verbs."""
+ROWS_AT_ONCE = 512
+
+
+class Subjects:
+    def __init__(self, statements: list[Statement]) -> None:
+        self.statements = statements
+        counts = Counter(stem for each in statements for stem in each.stems)
+        self._weights = {stem: math.log(1 + (len(statements) + 20) / count) for stem, count in counts.items()}
+        self._least = LEAST_LIKENESS + PER_DOUBLING * math.log2(max(len(statements) / USUAL_STATEMENTS, 1))
+        self._names = {word.stem for each in statements for word in each.words if word.is_name}
+
+    def alike(self) -> Iterator[tuple[Statement, Statement]]:
+        """The pairs of statements, of different sentences, that share enough to be looked at."""
+        columns = {stem: number for number, stem in enumerate(self._weights)}
+        cells = [(row, columns[stem]) for row, each in enumerate(self.statements) for stem in each.stems]
+        rows, stems = np.array(cells, int).reshape(-1, 2).T
+        roots = np.sqrt(np.fromiter(self._weights.values(), float))[stems]
+        matrix = csr_array((roots, (rows, stems)), shape=(len(self.statements), len(columns)))
+        totals = (matrix * matrix).sum(axis=1)
+        for start in range(0, len(totals), ROWS_AT_ONCE):
+            shared = triu(matrix[start : start + ROWS_AT_ONCE] @ matrix.T, start + 1).tocoo()
+            first, second = shared.row + start, shared.col
+            is_close = shared.data >= (self._least - SAME_NEIGHBOURS) * np.sqrt(totals[first] * totals[second]) * 0.8
+            for one, other in sorted(zip(first[is_close].tolist(), second[is_close].tolist(), strict=True)):
+                if self.statements[one].sentence != self.statements[other].sentence:
+                    yield self.statements[one], self.statements[other]
+
+    def are_same(self, first: Statement, one: Occurrence, second: Statement, other: Occurrence) -> bool:
+        """Leaving aside `one` and `other`, the words in which they are opposed."""
+        around = first.stems_around(one), second.stems_around(other)
+        ones, others = ({*before, *after} for before, after in around)
+        if not ones & others or self._have_other_parties(first, second, ones, others):
+            return False
+        shared, total1, total2 = (sum(self._weights[stem] for stem in each) for each in (ones & others, ones, others))
+        near1, near2 = ({tuple(before[-2:]), tuple(after[:2])} for before, after in around)
+        likeness = shared / math.sqrt(total1 * total2)
+        likeness += SAME_NEIGHBOURS * any(len(each) == 2 for each in near1 & near2)
+        likeness -= ONE_CONDITION * (first.is_conditional != second.is_conditional)
+        # Two periods for two acts are no contradiction. A statement that ends in its amount names no act.
+        acts = [after[-1] for _, after in around if after]
+        likeness -= OTHER_ACTS * (len(acts) == 2 and ones.isdisjoint(acts[1:]) and others.isdisjoint(acts[:1]))
+        return likeness >= self._least
+
+    def _have_other_parties(self, first: Statement, second: Statement, ones: set[str], others: set[str]) -> bool:
+        """A passive sentence and an active one name different parties, and may still be about one thing."""
+        parties = [each.opening for each in (first, second) if each.opening and each.words[0].stem in self._names]
+        if parties:
+            return len(set(parties)) > 1
+        return bool((ones - others) & self._names and (others - ones) & self._names)
