@@ -15,6 +15,7 @@ from anlam.corpus.usage import count_uses
 from anlam.language import load_language
 from anlam.language.spelling import without_circumflex
 from anlam.readers.glossaries import read_built_in_glossary
+from anlam.settings import STARTER
 from tests.benchmarks.harness import argument_parser, measure_command, print_table
 from tests.stack.opensearch import running_opensearch
 
@@ -160,12 +161,12 @@ def projects(data, folder):
             "dictionaries": [str(data.thesaurus), "builtin:legal"],
         },
         "150 terms and seven statutes": {"terms": [str(few)], "documents": laws, "dictionaries": ["builtin:legal"]},
-        "The starter": {},
+        "The starter": STARTER["inputs"],
     }
     for number, (title, listed) in enumerate(inputs.items()):
         lines = [
             f'store = "store-{number}"',
-            "[inputs]" * bool(listed),
+            "[inputs]",
             *(f"{role} = {files}" for role, files in listed.items()),
         ]
         (config := folder / f"{number}.toml").write_text("\n".join(lines), encoding="utf-8")

@@ -10,14 +10,14 @@ COUNTED = re.compile(r" +[^\W\d]")
 class Quantity(NamedTuple):
     value: float
     unit: str
-    """Periods that can be converted have one unit: a year is 12 months, and a week 7 days."""
+    """Periods that can be converted have one unit: a year is 12 months of 30 days."""
     start: int
     end: int
 
 
 class QuantityReader:
     def __init__(self, words: Mapping[str, frozenset[str]]) -> None:
-        """From a language's `numbers`, such as `ten 10`, and `measures`, such as `years? month 12`."""
+        """From a language's `numbers`, such as `ten 10`, and `measures`, such as `weeks? day 7`."""
         self._numbers = {word: float(value) for word, value in map(str.split, words.get("numbers", ()))}
         measures = sorted((entry.rsplit(" ", 2) for entry in words.get("measures", ())), key=lambda each: -len(each[0]))
         self._measures = [

@@ -40,7 +40,8 @@ class Statement:
     """Those that carry meaning."""
     quantities: list[Quantity] = field(default_factory=list)
     denial: Word | None = None
-    is_conditional: bool = False
+    condition: Word | None = None
+    """The first word of its sentence that makes it hold only in some case."""
 
     @property
     def stems(self) -> set[str]:
@@ -49,6 +50,9 @@ class Statement:
     def stems_around(self, term: Occurrence) -> tuple[list[str], list[str]]:
         before = [word.stem for word in self.words if word.end <= term.start]
         return before, [word.stem for word in self.words if word.start >= term.end]
+
+    def is_conditional(self, term: Occurrence) -> bool:
+        return self.condition is not None and self.condition.end <= term.start
 
     def is_denied(self, term: Occurrence) -> bool:
         """A denial falls on the last word."""
@@ -85,15 +89,16 @@ class StatementReader:
             closes = typed is found[-1] or joint == ";" or is_verb_before_joint or key in self._ends
             if key in self._denials or role == "refrains" or (role == "denies" and closes):
                 statement.denial = None if statement.denial else word
-            statement.is_conditional |= role == "supposes" or key in self._conditions
+            if role == "supposes" or key in self._conditions:
+                statement.condition = statement.condition or word
             if not (key in self._fillers or word.start in counted or word.stem in self._light):
                 statement.words.append(word)
             if closes:
                 statement.end = sentence.end() if typed is found[-1] else word.end
                 statement.quantities = [each for each in quantities if statement.start <= each.start < statement.end]
                 yield statement
-                is_conditional = statement.is_conditional and joint != ";"
-                statement = Statement(number, statement.opening, statement.end + 1, is_conditional=is_conditional)
+                condition = None if joint == ";" else statement.condition
+                statement = Statement(number, statement.opening, statement.end + 1, condition=condition)
 
     def _opening(self, words: list[re.Match[str]]) -> str:
         """A comma ends it: Banka, Borçludan."""

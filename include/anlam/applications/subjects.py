@@ -23,7 +23,8 @@ class Subjects:
         counts = Counter(stem for each in statements for stem in each.stems)
         self._weights = {stem: math.log(1 + (len(statements) + 20) / count) for stem, count in counts.items()}
         self._least = LEAST_LIKENESS + PER_DOUBLING * math.log2(max(len(statements) / USUAL_STATEMENTS, 1))
-        self._names = {word.stem for each in statements for word in each.words if word.is_name}
+        cases = Counter((word.stem, word.is_name) for each in statements for word in each.words[1:])
+        self._names = {stem for stem in counts if cases[stem, True] > cases[stem, False]}
 
     def alike(self) -> Iterator[tuple[Statement, Statement]]:
         """The pairs of statements, of different sentences, that share enough to be looked at."""
@@ -51,7 +52,7 @@ class Subjects:
         near1, near2 = ({tuple(before[-2:]), tuple(after[:2])} for before, after in around)
         likeness = shared / math.sqrt(total1 * total2)
         likeness += SAME_NEIGHBOURS * any(len(each) == 2 for each in near1 & near2)
-        likeness -= ONE_CONDITION * (first.is_conditional != second.is_conditional)
+        likeness -= ONE_CONDITION * (first.is_conditional(one) != second.is_conditional(other))
         # Two periods for two acts are no contradiction. A statement that ends in its amount names no act.
         acts = [after[-1] for _, after in around if after]
         likeness -= OTHER_ACTS * (len(acts) == 2 and ones.isdisjoint(acts[1:]) and others.isdisjoint(acts[:1]))
