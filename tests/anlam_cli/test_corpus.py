@@ -37,16 +37,14 @@ def test_parquet_holds_the_release():
 
 
 def test_the_applications_print_their_results(tmp_path, capfd):
-    (tmp_path / "a.md").write_bytes(
-        "# Başlık\r\n\r\n**Mukavele** alıcıyı\r\nbağlar. Sözleşme alıcıyı bağlamaz.".encode("cp1254")
-    )
+    (tmp_path / "a.md").write_bytes("# Başlık\r\n\r\n**Mukavele** peşin\r\nödenir. Peşin ödenmez.".encode("cp1254"))
     assert (
         main(["expand", "mukavele", "feshi"]) == main(["standardize", "a.md"]) == main(["contradictions", "a.md"]) == 0
     )
     query, variant, passage = capfd.readouterr().out.splitlines()
     assert query == "(mukavele OR sözleşme^0.8) feshi"
     assert [json.loads(variant)[name] for name in ("preferred", "line", "column")] == ["sözleşme", 3, 3]
-    assert json.loads(passage)["passage"] == "**Mukavele** alıcıyı bağlar … Sözleşme alıcıyı bağlamaz"
+    assert json.loads(passage)["passage"] == "**Mukavele** peşin ödenir … Peşin ödenmez"
 
 
 def test_review_says_where_the_sheet_is(tmp_path, capfd):

@@ -8,7 +8,7 @@ from tests.fakes.releases import publish
 from tests.stack.opensearch import running_opensearch
 
 TEXTS = {
-    "limitation": "Her alacak on yıllık zamanaşımına tabidir.",
+    "limitation": "Zamanaşımı, alacağın muaccel olmasıyla işlemeye başlar.",
     "lease": "Kiraya veren, kiralananı kullanıma elverişli durumda teslim eder.",
     "tax": "Katma değer vergisinin iadesi talep edilebilir.",
     "divorce": "Eşlerden her biri boşanma davası açabilir.",

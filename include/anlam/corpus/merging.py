@@ -107,11 +107,14 @@ def _settled(claims: pl.DataFrame) -> pl.DataFrame:
     order = ("pair", ~is_open, from_dictionary, -authority, pl.col("domain").cast(DOMAIN_RANK), "evidence", "hypernym")
     claims, leads = with_reasons(claims, reasons).sort(order), pl.col("pair").is_first_distinct()
     confirmed = pl.format("{}+dict", source).cast(pl.Categorical)
-    is_confirmed = leads & _any(from_dictionary) & ~from_dictionary & (pl.col("evidence") != FROM_GLOSSARY)
+    # The offline labeller draws on the built-in glossary, which cannot confirm itself.
+    is_independent = (authority != BUILT_IN_GLOSSARY) | (pl.first("evidence").over("pair") != FROM_GLOSSARY)
+    claims = claims.with_columns(confirms=from_dictionary & is_independent)
+    is_confirmed = leads & ~from_dictionary & _any(pl.col("confirms"))
     claims = claims.with_columns(
         source=pl.when(is_confirmed).then(confirmed).otherwise(source), authority=highest.fill_null(0)
     )
-    return with_reasons(claims, {"a repeat": ~leads})
+    return with_reasons(claims, {"a repeat": ~leads}).drop("confirms")
 
 
 def _any(condition: pl.Expr, *alike: pl.Expr) -> pl.Expr:

@@ -73,7 +73,8 @@ class Wordings:
 
     @property
     def _is_rare(self) -> pl.Expr:
-        return (uses < COMMON) & (len(self.usage) > 0)
+        """With no documents to tell, a phrase or an everyday word is taken to be."""
+        return uses < COMMON if len(self.usage) else pl.col("key").str.contains(" ") | (pl.col("kind") == "alias")
 
     @cached_property
     def _listed(self) -> pl.DataFrame:

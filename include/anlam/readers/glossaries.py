@@ -19,7 +19,7 @@ from anlam.tables.columns import each_distinct
 COLUMNS = ("term", "relation", "other")
 
 
-def read_glossary(path: Path, language: RuleLanguage) -> pl.DataFrame:
+def read_glossary(path: Path, language: RuleLanguage, *, check_terms: bool = True) -> pl.DataFrame:
     headers = load_headers(language.code)
     with naming(path):
         tables = read_tables(path, headers, Shape(lambda row: None not in _positions(row, headers)[:3]))
@@ -30,16 +30,18 @@ def read_glossary(path: Path, language: RuleLanguage) -> pl.DataFrame:
         for column, key in (("term", "key"), ("other", "other_key")):
             spelled = each_distinct(entries[column], language.tidy)
             entries = entries.with_columns(spelled.alias(column), each_distinct(spelled, language.key).alias(key))
-            faults = entries.select("place", column, fault=each_distinct(entries[key], language.fault)).drop_nulls()
-            for place, written, fault in faults.head(1).iter_rows():
-                raise Unreadable(f"{place}: {written[:40]!r} is no term ({fault})")
+            if check_terms:
+                faults = entries.select("place", column, fault=each_distinct(entries[key], language.fault))
+                for place, written, fault in faults.drop_nulls().head(1).iter_rows():
+                    raise Unreadable(f"{place}: {written[:40]!r} is no term ({fault})")
     return entries.filter(pl.col("key") != pl.col("other_key")).select(ENTRIES.names()).unique(maintain_order=True)
 
 
 @cache
 def read_built_in_glossary(code: str) -> pl.DataFrame:
+    """It is read where it was not listed too, so an edited word list must not make it fail."""
     path = built_in_glossary(code)
-    return read_glossary(path, load_language(code)) if path else ENTRIES.to_frame()
+    return read_glossary(path, load_language(code), check_terms=False) if path else ENTRIES.to_frame()
 
 
 def _positions(names: Row, headers: Headers) -> list[int | None]:

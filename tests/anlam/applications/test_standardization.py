@@ -31,6 +31,8 @@ def test_dated_terms_are_found_inflected_or_not_with_their_positions(legal):
         ("hizmet akdinden", "iş sözleşmesinden"),
         ("gayrimenkulün", "taşınmazın"),
         ("şahitlerimizin", None),
+        ("müruruzamana", "zamanaşımına"),
+        ("müruruzamanlar", "zamanaşımları"),
         ("istifade eder", None),
     ],
 )

@@ -27,6 +27,10 @@ def merged(claims, withdrawn=()):
     [
         ([claim("synonym"), claim("synonym", "dict")], ("synonym", "llm+dict")),
         ([claim("synonym", "dict"), claim("synonym", "offline")], ("synonym", "offline+dict")),
+        (
+            [claim("synonym", "offline", evidence="glossary"), claim("synonym", "dict", authority=BUILT_IN_GLOSSARY)],
+            ("synonym", "offline"),
+        ),
         ([claim("co-hyponym"), claim("antonym")], ("antonym", "llm")),
         ([claim("synonym"), claim("antonym", "dict"), claim("co-hyponym", "review")], ("co-hyponym", "review")),
         ([claim("unrelated", "review"), claim("antonym", "review")], ("antonym", "review")),

@@ -5,6 +5,7 @@ from itertools import product
 
 from anlam.language.tr.inflection import VOWELS, before_vowel, harmonised, harmony_of
 from anlam.language.tr.morphology import analyse, possessed_form
+from anlam.language.tr.words import WORDS
 
 # As each follows a consonant, a vowel, and a possessive.
 CASES = [
@@ -19,6 +20,7 @@ CASES = [
     ("DAki", "dAki", "ndAki"),
     ("DIr", "dIr", "dIr"),
 ]
+HIDDEN = dict(map(str.split, WORDS["hidden_possessives"]))
 Form = tuple[bool, bool, tuple[str, str, str]]
 """Plural, possessed, and the case."""
 
@@ -29,7 +31,7 @@ def inflect_like(written: str, key: str, term: str) -> str | None:
         return term
     word, (modifiers, _, head) = written.rpartition(" ")[2], term.rpartition(" ")
     (old, was_compound), (new, is_compound) = _base(key), _base(term)
-    if not new.islower() or not analyse(new).kinds:
+    if not new.islower() or not (analyse(new).kinds or head in HIDDEN):
         return None
     forms = (form for form in product((False, True), (False, True), CASES) if word in _guesses(old, form))
     # A compound's possessive is part of the term, and hides whether the text meant one too.
@@ -45,6 +47,8 @@ def inflect_like(written: str, key: str, term: str) -> str | None:
 def _base(term: str) -> tuple[str, bool]:
     """Its last word, without the possessive of a compound."""
     head = term.rpartition(" ")[2]
+    if head in HIDDEN:
+        return HIDDEN[head], True
     word = analyse(head)
     reading = next((each for each in word.readings if each.possessed and each.nominative == head), None)
     is_compound = reading is not None and " " in term and (not word.kinds - {"Prop"} or word.is_possessed_too)
