@@ -10,7 +10,7 @@ from tests.stack.opensearch import running_opensearch
 TEXTS = {
     "limitation": "Zamanaşımı, alacağın muaccel olmasıyla işlemeye başlar.",
     "lease": "Kiraya veren, kiralananı kullanıma elverişli durumda teslim eder.",
-    "tax": "Katma değer vergisinin iadesi talep edilebilir.",
+    "tax": "Katma değer vergisi iade edilir.",
     "divorce": "Eşlerden her biri boşanma davası açabilir.",
 }
 QUERIES = {"müruruzaman": "limitation", "mururuzaman": "limitation", "ev sahibi": "lease", "KDV": "tax"}

@@ -14,6 +14,10 @@ from anlam.language.matching import Occurrence
 Kind = Literal["antonym", "negation", "amount"]
 
 
+SCALE = 4
+"""Periods further apart than this are for different things."""
+
+
 class Clash(NamedTuple):
     kind: Kind
     first: Occurrence
@@ -58,7 +62,8 @@ class ClashFinder:
     def _amounts(self, first: Statement, second: Statement) -> Iterator[Clash]:
         ones, others = ({each[:2] for each in statement.quantities} for statement in (first, second))
         for one, other in product(first.quantities, second.quantities):
-            if one.unit == other.unit and one[:2] not in others and other[:2] not in ones:
+            is_comparable = one.unit != "day" or max(one.value, other.value) <= SCALE * min(one.value, other.value)
+            if one.unit == other.unit and is_comparable and one[:2] not in others and other[:2] not in ones:
                 yield Clash("amount", self._as_written(one.start, one.end), self._as_written(other.start, other.end))
 
     def _guessed_antonyms(self, first: Statement, second: Statement) -> Iterator[Clash]:
@@ -75,9 +80,8 @@ class ClashFinder:
         terms = [Occurrence(key, statement.start + start, statement.start + end) for key, start, end in found]
         words = [_of(word, key) for word in reversed(statement.words) for key in (word.key, self._base(word))]
         beginnings = {each for pair in self._beginnings for each in pair}
-        begun = [
-            _of(word, each) for word in statement.words for each in sorted(beginnings) if word.key.startswith(each)
-        ]
+        said = [*statement.words, *filter(None, [statement.denial, statement.condition])]  # yasaktır, dışında
+        begun = [_of(word, each) for word in said for each in sorted(beginnings) if word.key.startswith(each)]
         return {term.key: term for term in begun + words + terms}
 
     def _base(self, word: Word) -> str:

@@ -36,7 +36,7 @@ def expand(query: str, config: Config = None, *, models: bool = True, release: s
     for key, start, end in sorted(known + unknown, key=lambda term: term.start):
         offered = guessed.get(key) or {other: term for other, term, _ in thesaurus.expansions.get(key, ())}
         added = [term for other, term in offered.items() if other not in barred and _is_safe(key, other, thesaurus)]
-        best = added[:MOST_ADDED]
+        best = list(filter(_words, added))[:MOST_ADDED]
         weighted = [clause for term in best for clause in _weighted(term, weight / len(best) ** 0.5)]
         typed = _respelled(query[start:end], key, thesaurus)
         if weighted or typed != _words(query[start:end]):

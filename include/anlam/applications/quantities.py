@@ -24,13 +24,14 @@ class QuantityReader:
             (re.compile(rf"\s*(?:{pattern})(?!\w)"), unit, float(size)) for pattern, unit, size in measures
         ]
         self._number_word = "|".join(sorted(self._numbers, key=len, reverse=True)) or "(?!)"
-        percent = "|".join(["%", *words.get("percent_before", ())])
+        self._rates = {"%": 1.0} | {word: float(size) for word, size in map(str.split, words.get("rates_before", ()))}
+        percent = "|".join(self._rates)
         figure = rf"\d+(?:[.,]\d+)*(?: (?:{self._number_word})\b)?|(?:(?:{self._number_word}) ?){{1,8}}"
         # Only a rate takes an ending on its number: yüzde yedisi.
         self._pattern = re.compile(rf"(?<![\w/.,])((?:{percent}) ?)?({figure})(?(1)\w*|\b)")
 
     def read(self, text: str, offset: int) -> Iterator[Quantity]:
-        """`text` is in lower case. A bare number counts if it is in digits and a word follows; its unit is ""."""
+        """`text` is in lower case. A small bare number counts if a word follows; its unit is ""."""
         for found in self._pattern.finditer(text):
             value, end = self._value(found[2]), found.start() + len(found[0].rstrip())
             units = (
@@ -38,9 +39,9 @@ class QuantityReader:
                 for pattern, unit, size in self._measures
                 if (after := pattern.match(text, end))
             )
-            end, unit, size = (end, "%", 1) if found[1] else next(units, (end, "", 1))
-            if unit or (found[2].isdecimal() and len(found[2]) < 4 and COUNTED.match(text, end)):
-                yield Quantity(value * size, unit, offset + found.start(), offset + end)
+            end, unit, size = (end, "%", self._rates[found[1].strip()]) if found[1] else next(units, (end, "", 1))
+            if unit or (1 < value < 1000 and COUNTED.match(text, end)):
+                yield Quantity(round(value * size, 6), unit, offset + found.start(), offset + end)
 
     def _value(self, figure: str) -> float:
         digits = re.match(r"([\d.,]*?)(?:[.,](\d\d?))?(?![\d.,])", figure)

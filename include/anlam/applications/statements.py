@@ -15,7 +15,7 @@ from anlam.readers.documents import unwrapped
 
 SENTENCE = re.compile(r"(?:[^.:!?\n]|[.:](?=\S)|(?<=\b\w)\.|(?<=\d)\.(?= [^\W\dA-ZÇĞİÖŞÜ]))+")
 WORD = re.compile(r"([^\W\d_]+)(?:['’][^\W\d_]+)?")
-ASIDE = re.compile(r"\([^()\n]*\)|^[^\w\n]*(?:\w+ )?\d[\d.]* ?[-–—)](?!\d)", re.MULTILINE)
+ASIDE = re.compile(r"\([^()\n]*\)|^[^\w\n]*(?:\w+ )?\d[\d.]* ?[-–—)](?!\d)|^\d\d?\.\d\d?\b", re.MULTILINE)
 """What stands in brackets, and an article's number."""
 NEXT = re.compile(r"[\s\d]*([,;]|\w+|$)")
 
@@ -56,7 +56,7 @@ class Statement:
 
     def is_denied(self, term: Occurrence) -> bool:
         """A denial falls on the last word."""
-        return self.denial is not None and term.end >= self.words[-1].end
+        return self.denial is not None and term.start < self.words[-1].end <= term.end
 
 
 class StatementReader:

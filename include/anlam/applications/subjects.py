@@ -10,7 +10,7 @@ from scipy.sparse import csr_array, triu
 from anlam.applications.statements import Statement
 from anlam.language.matching import Occurrence
 
-LEAST_LIKENESS, USUAL_STATEMENTS, PER_DOUBLING = 0.45, 80, 0.06
+LEAST_LIKENESS, USUAL_STATEMENTS, PER_DOUBLING = 0.47, 80, 0.06
 """The more statements a document has, the more are alike by chance, and the more alike two must be."""
 SAME_NEIGHBOURS, ONE_CONDITION, OTHER_ACTS = 0.25, 0.2, 0.17
 """Added if the same words stand beside the opposed ones. Taken off for a one-sided condition, and for other verbs."""
@@ -46,21 +46,22 @@ class Subjects:
         """Leaving aside `one` and `other`, the words in which they are opposed."""
         around = first.stems_around(one), second.stems_around(other)
         ones, others = ({*before, *after} for before, after in around)
-        if not ones & others or self._have_other_parties(first, second, ones, others):
+        if not ones & others or len({self._party(first), self._party(second)} - {""}) > 1:
             return False
         shared, total1, total2 = (sum(self._weights[stem] for stem in each) for each in (ones & others, ones, others))
-        near1, near2 = ({tuple(before[-2:]), tuple(after[:2])} for before, after in around)
         likeness = shared / math.sqrt(total1 * total2)
-        likeness += SAME_NEIGHBOURS * any(len(each) == 2 for each in near1 & near2)
+        likeness += SAME_NEIGHBOURS * (not _neighbours(*around[0]).isdisjoint(_neighbours(*around[1])))
         likeness -= ONE_CONDITION * (first.is_conditional(one) != second.is_conditional(other))
         # Two periods for two acts are no contradiction. A statement that ends in its amount names no act.
         acts = [after[-1] for _, after in around if after]
         likeness -= OTHER_ACTS * (len(acts) == 2 and ones.isdisjoint(acts[1:]) and others.isdisjoint(acts[:1]))
         return likeness >= self._least
 
-    def _have_other_parties(self, first: Statement, second: Statement, ones: set[str], others: set[str]) -> bool:
-        """A passive sentence and an active one name different parties, and may still be about one thing."""
-        parties = [each.opening for each in (first, second) if each.opening and each.words[0].stem in self._names]
-        if parties:
-            return len(set(parties)) > 1
-        return bool((ones - others) & self._names and (others - ones) & self._names)
+    def _party(self, statement: Statement) -> str:
+        return statement.opening if statement.words[0].stem in self._names else ""
+
+
+def _neighbours(before: list[str], after: list[str]) -> set[tuple[str, ...]]:
+    """The two words on either side, and the next one alone unless it is the verb: it names what is counted."""
+    pairs = {tuple(words) for words in (before[-2:], after[:2]) if len(words) == 2}
+    return pairs | ({(after[0],)} if len(after) > 1 else set())
