@@ -12,8 +12,6 @@ from anlam.language import knowledge_of
 from anlam.language.matching import Occurrence
 
 Kind = Literal["antonym", "negation", "amount"]
-
-
 SCALE = 4
 """Periods further apart than this are for different things."""
 
@@ -30,6 +28,7 @@ class ClashFinder:
         self.text, self.thesaurus, self.ask_model = text, thesaurus, ask_model
         self._grammar = knowledge_of(thesaurus.language.code).grammar
         self._beginnings = [pair.split() for pair in sorted(thesaurus.language.words.get("opposed_beginnings", ()))]
+        self._begun = cache(self._beginnings_of)
         self._terms, self._opposites = cache(self._terms_of), cache(self._opposites_of)
 
     def between(self, first: Statement, second: Statement) -> Iterator[Clash]:
@@ -57,7 +56,7 @@ class ClashFinder:
                         self._as_written(predicate.start, max(predicate.end, denied.denial.end)),
                         _of(word, word.key),
                     )
-                    yield Clash("negation", *(sides if denied is first else sides[::-1]), basis="corpus")
+                    yield Clash("negation", *(sides if denied is first else sides[::-1]))
 
     def _amounts(self, first: Statement, second: Statement) -> Iterator[Clash]:
         ones, others = ({each[:2] for each in statement.quantities} for statement in (first, second))
@@ -79,10 +78,12 @@ class ClashFinder:
         found = self.thesaurus.opposed_terms.in_text(self.text[statement.start : statement.end])
         terms = [Occurrence(key, statement.start + start, statement.start + end) for key, start, end in found]
         words = [_of(word, key) for word in reversed(statement.words) for key in (word.key, self._base(word))]
-        beginnings = {each for pair in self._beginnings for each in pair}
         said = [*statement.words, *filter(None, [statement.denial, statement.condition])]  # yasaktır, dışında
-        begun = [_of(word, each) for word in said for each in sorted(beginnings) if word.key.startswith(each)]
+        begun = [_of(word, each) for word in said for each in self._begun(word.key)]
         return {term.key: term for term in begun + words + terms}
+
+    def _beginnings_of(self, key: str) -> list[str]:
+        return [each for pair in self._beginnings for each in pair if key.startswith(each)]
 
     def _base(self, word: Word) -> str:
         return next(iter(self.thesaurus.language.head_forms(word.key, False)), word.key)

@@ -45,8 +45,9 @@ def contradictions(
         sentences = first.sentence, second.sentence
         if sentences in found or bisect_right(breaks, first.start) != bisect_right(breaks, second.start):
             continue
-        for kind, one, other, basis in finder.between(first, second):
-            if subjects.are_same(first, one, second, other):
+        for clash in finder.between(first, second):
+            if subjects.are_same(first, second, clash):
+                kind, one, other, basis = clash
                 passage = " … ".join(" ".join(text[each.start : each.end].split())[:QUOTED] for each in (first, second))
                 line, line2 = lines.at(one.start)[0], lines.at(other.start)[0]
                 found[sentences] = Contradiction(

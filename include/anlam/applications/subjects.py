@@ -3,65 +3,90 @@
 import math
 from collections import Counter
 from collections.abc import Iterator
+from itertools import pairwise
 
 import numpy as np
-from scipy.sparse import csr_array, triu
+from scipy.sparse import csr_array
 
+from anlam.applications.clashes import Clash
 from anlam.applications.statements import Statement
-from anlam.language.matching import Occurrence
 
-LEAST_LIKENESS, USUAL_STATEMENTS, PER_DOUBLING = 0.47, 80, 0.06
+WEIGHTS = {
+    "cosine": 2.9,
+    "share of the shorter": 3.0,
+    "shared weight": 3.1,
+    "nearest": 1.6,
+    "shared phrase": 1.5,
+    "one condition": -0.8,
+    "other parties": -2.7,
+    "amount": -0.6,
+}
+"""A logistic regression's, on the contracts in tests/benchmarks/use_cases/contracts/dev."""
+LEAST_SCORE, USUAL_STATEMENTS, PER_DOUBLING, MOST_DOUBLINGS = 6.5, 80, 0.8, 6
 """The more statements a document has, the more are alike by chance, and the more alike two must be."""
-SAME_NEIGHBOURS, ONE_CONDITION, OTHER_ACTS = 0.25, 0.2, 0.17
-"""Added if the same words stand beside the opposed ones. Taken off for a one-sided condition, and for other verbs."""
-ROWS_AT_ONCE = 512
+NEIGHBOURS, LEAST_COSINE, COMMON = 4, 0.3, 200
+AMPLE_WEIGHT, ROWS_AT_ONCE = 15, 2048
 
 
 class Subjects:
     def __init__(self, statements: list[Statement]) -> None:
         self.statements = statements
-        counts = Counter(stem for each in statements for stem in each.stems)
+        counts = Counter(stem for each in statements for stem in sorted(each.stems))
         self._weights = {stem: math.log(1 + (len(statements) + 20) / count) for stem, count in counts.items()}
-        self._least = LEAST_LIKENESS + PER_DOUBLING * math.log2(max(len(statements) / USUAL_STATEMENTS, 1))
+        doublings = math.log2(max(len(statements) / USUAL_STATEMENTS, 1))
+        self._least = LEAST_SCORE + PER_DOUBLING * min(doublings, MOST_DOUBLINGS)
         cases = Counter((word.stem, word.is_name) for each in statements for word in each.words[1:])
         self._names = {stem for stem in counts if cases[stem, True] > cases[stem, False]}
+        self._nearest: dict[Statement, Statement] = {}
+        self._pairs = sorted(set(self._close_pairs()))
 
     def alike(self) -> Iterator[tuple[Statement, Statement]]:
         """The pairs of statements, of different sentences, that share enough to be looked at."""
-        columns = {stem: number for number, stem in enumerate(self._weights)}
-        cells = [(row, columns[stem]) for row, each in enumerate(self.statements) for stem in each.stems]
-        rows, stems = np.array(cells, int).reshape(-1, 2).T
-        roots = np.sqrt(np.fromiter(self._weights.values(), float))[stems]
-        matrix = csr_array((roots, (rows, stems)), shape=(len(self.statements), len(columns)))
-        totals = (matrix * matrix).sum(axis=1)
-        for start in range(0, len(totals), ROWS_AT_ONCE):
-            shared = triu(matrix[start : start + ROWS_AT_ONCE] @ matrix.T, start + 1).tocoo()
-            first, second = shared.row + start, shared.col
-            is_close = shared.data >= (self._least - SAME_NEIGHBOURS) * np.sqrt(totals[first] * totals[second]) * 0.8
-            for one, other in sorted(zip(first[is_close].tolist(), second[is_close].tolist(), strict=True)):
-                if self.statements[one].sentence != self.statements[other].sentence:
-                    yield self.statements[one], self.statements[other]
+        return ((self.statements[first], self.statements[second]) for first, second in self._pairs)
 
-    def are_same(self, first: Statement, one: Occurrence, second: Statement, other: Occurrence) -> bool:
-        """Leaving aside `one` and `other`, the words in which they are opposed."""
-        around = first.stems_around(one), second.stems_around(other)
+    def are_same(self, first: Statement, second: Statement, clash: Clash) -> bool:
+        signs = self.signs(first, second, clash)
+        return sum(WEIGHTS[name] * value for name, value in signs.items()) >= self._least
+
+    def signs(self, first: Statement, second: Statement, clash: Clash) -> dict[str, float]:
+        """Leaving aside the words in which they are opposed."""
+        around = first.stems_around(clash.first), second.stems_around(clash.second)
         ones, others = ({*before, *after} for before, after in around)
-        if not ones & others or len({self._party(first), self._party(second)} - {""}) > 1:
-            return False
-        shared, total1, total2 = (sum(self._weights[stem] for stem in each) for each in (ones & others, ones, others))
-        likeness = shared / math.sqrt(total1 * total2)
-        likeness += SAME_NEIGHBOURS * (not _neighbours(*around[0]).isdisjoint(_neighbours(*around[1])))
-        likeness -= ONE_CONDITION * (first.is_conditional(one) != second.is_conditional(other))
-        # Two periods for two acts are no contradiction. A statement that ends in its amount names no act.
-        acts = [after[-1] for _, after in around if after]
-        likeness -= OTHER_ACTS * (len(acts) == 2 and ones.isdisjoint(acts[1:]) and others.isdisjoint(acts[:1]))
-        return likeness >= self._least
+        if not ones & others:
+            return {}
+        shared, *totals = (sum(self._weights[stem] for stem in each) for each in (ones & others, ones, others))
+        phrases1, phrases2 = ({*pairwise(before), *pairwise(after)} for before, after in around)
+        parties = {each.opening for each in (first, second) if each.opening and each.words[0].stem in self._names}
+        return {
+            "cosine": shared / math.sqrt(math.prod(totals)),
+            "share of the shorter": shared / min(totals),
+            "shared weight": min(shared / AMPLE_WEIGHT, 1),
+            "nearest": (self._nearest.get(first) is second) + (self._nearest.get(second) is first),
+            "shared phrase": bool(phrases1 & phrases2),
+            "one condition": first.is_conditional(clash.first) != second.is_conditional(clash.second),
+            "other parties": len(parties) > 1,
+            "amount": clash.kind == "amount",
+        }
 
-    def _party(self, statement: Statement) -> str:
-        return statement.opening if statement.words[0].stem in self._names else ""
+    def _close_pairs(self) -> Iterator[tuple[int, int]]:
+        """It notes each statement's nearest, which counts as close however little they share."""
+        vectors, sentences = self._vectors(), np.array([each.sentence for each in self.statements])
+        transposed = vectors.T.tocsr()
+        for start in range(0, len(sentences), ROWS_AT_ONCE):
+            block = vectors[start : start + ROWS_AT_ONCE] @ transposed
+            for row, (low, high) in enumerate(pairwise(block.indptr), start):
+                others = block.indices[low:high]
+                cosines = block.data[low:high] * (sentences[others] != sentences[row])
+                for rank, at in enumerate(np.lexsort((others, -cosines))[:NEIGHBOURS]):
+                    if cosines[at] > (LEAST_COSINE if rank else 0):
+                        self._nearest.setdefault(self.statements[row], self.statements[others[at]])
+                        yield min(row, int(others[at])), max(row, int(others[at]))
 
-
-def _neighbours(before: list[str], after: list[str]) -> set[tuple[str, ...]]:
-    """The two words on either side, and the next one alone unless it is the verb: it names what is counted."""
-    pairs = {tuple(words) for words in (before[-2:], after[:2]) if len(words) == 2}
-    return pairs | ({(after[0],)} if len(after) > 1 else set())
+    def _vectors(self) -> csr_array:
+        """Without the commonest words of a long document, through which every statement would meet every other."""
+        columns = {stem: number for number, stem in enumerate(self._weights)}
+        cells = [(row, columns[stem]) for row, each in enumerate(self.statements) for stem in sorted(each.stems)]
+        rows, stems = np.array(cells, int).reshape(-1, 2).T
+        weights = np.fromiter(self._weights.values(), float)[stems]
+        values, is_rare = np.sqrt(weights / np.bincount(rows, weights)[rows]), np.bincount(stems)[stems] <= COMMON
+        return csr_array((values[is_rare], (rows[is_rare], stems[is_rare])), shape=(len(self.statements), len(columns)))
