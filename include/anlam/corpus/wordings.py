@@ -6,7 +6,7 @@ import polars as pl
 
 from anlam.corpus.trust import FROM_GLOSSARY, at_least, records_of
 from anlam.handoffs.corpus import GLOSSARY, QUOTATIONS, USAGE
-from anlam.knowledge.glossary import BUILT_IN, PAIR_OF_ENTRY
+from anlam.knowledge.glossary import BUILT_IN, PAIR_OF_ENTRY, REPLACING
 from anlam.readers.glossaries import read_built_in_glossary
 from anlam.records import PAIR, Trust
 from anlam.storage.output import Output
@@ -17,7 +17,7 @@ DOMINANCE, LEAST_USES = 30, 30
 """How many times as often, and how often at least, the documents must use a synonym for it to be the law's wording."""
 
 relation, uses, term_uses = pl.col("relation"), pl.col("uses"), pl.col("term_uses")
-COLUMNS = ("key", "spelling", "term_key", "term", "kind", "source", "domain", "trust")
+COLUMNS = ("key", "term_key", "term", "kind", "source", "domain", "trust")
 
 
 class Wordings:
@@ -62,9 +62,7 @@ class Wordings:
 
     def replacements(self) -> pl.DataFrame:
         """One for each key at most, and never toward a term that is itself replaced."""
-        pinned = self._listed.filter(pl.col("kind").is_in(["preferred", "former"]), ~pl.col("ambiguous")).drop(
-            "ambiguous"
-        )
+        pinned = self._listed.filter(pl.col("kind").is_in(REPLACING), ~pl.col("ambiguous")).drop("ambiguous")
         dominant = self._synonyms("high").filter(term_uses >= LEAST_USES, term_uses >= DOMINANCE * uses)
         dominant = dominant.join(self._listed.filter(pl.col("kind") != "synonym"), "key", "anti")
         dominant = dominant.join(self.glossary, "key", "anti")
@@ -80,7 +78,7 @@ class Wordings:
     def _listed(self) -> pl.DataFrame:
         kinds = ["preferred", "former", "abbreviation", "synonym", "alias"]
         rows = self.glossary.filter(relation.is_in(kinds)).rename({"key": "term_key", "relation": "kind"})
-        rows = rows.with_columns(key="other_key", spelling="other", source=pl.lit("dict"), trust=pl.lit("high"))
+        rows = rows.with_columns(key="other_key", source=pl.lit("dict"), trust=pl.lit("high"))
         return self._with_uses(rows.select(*COLUMNS, "ambiguous"))
 
     def _synonyms(self, trust: Trust) -> pl.DataFrame:
@@ -91,10 +89,7 @@ class Wordings:
         folded = pairs.filter(pl.col("evidence").is_in([BUILT_IN, FROM_GLOSSARY])).select(PAIR)
         folded = folded.join(self.glossary.select(**PAIR_OF_ENTRY), PAIR, "anti")
         pairs = pairs.join(pl.concat([special, folded]), PAIR, "anti").with_columns(kind=pl.lit("synonym"))
-        ways = (
-            pairs.with_columns(key=f"key{a}", spelling=f"term{a}", term_key=f"key{b}", term=f"term{b}")
-            for a, b in ("12", "21")
-        )
+        ways = (pairs.with_columns(key=f"key{a}", term_key=f"key{b}", term=f"term{b}") for a, b in ("12", "21"))
         return self._with_uses(pl.concat(ways).select(COLUMNS))
 
     def _with_uses(self, rows: pl.DataFrame) -> pl.DataFrame:

@@ -23,6 +23,8 @@ PAIRED = {
 }
 """The corpus's relation for each of these. An alias has none, and a group relates its members to each other."""
 RELATIONS = (*PAIRED, "alias", "group")
+REPLACING = ("former", "preferred")
+"""The relations by which `term` is put in place of `other`."""
 BUILT_IN = "builtin/legal.tsv"
 PAIR_OF_ENTRY = {"key1": pl.min_horizontal("key", "other_key"), "key2": pl.max_horizontal("key", "other_key")}
 
@@ -52,7 +54,7 @@ def resolved(entries: pl.DataFrame) -> pl.DataFrame:
     A term that a team prefers is no longer led away from, and a word that it replaces leads nowhere else.
     """
     entries = entries.filter(pl.col("evidence") == pl.last("evidence").over(list(PAIR_OF_ENTRY.values())))
-    is_built_in, replaces = pl.col("evidence") == BUILT_IN, pl.col("relation").is_in(["former", "preferred"])
+    is_built_in, replaces = pl.col("evidence") == BUILT_IN, pl.col("relation").is_in(REPLACING)
     pins = entries.filter(~is_built_in, replaces)
     is_pinned = pl.col("other_key").is_in(pl.concat([pins["key"], pins["other_key"]]).implode())
     return entries.with_columns(

@@ -42,7 +42,7 @@ def read_expected_pairs(path: Path, language: RuleLanguage) -> pl.DataFrame:
                 raise Unreadable(
                     f"needs the columns term1, term2 and expected; it has {table.show_columns() or 'none'}"
                 )
-            columns = ([""] * len(table.rows) if at is None else table.column(at) for at in positions)
+            columns = map(table.column, positions)
             rows += [_row(headers, *cells) for cells in zip(table.places(), *columns, strict=True) if any(cells[1:])]
         if not rows:
             raise Unreadable("holds no pairs")

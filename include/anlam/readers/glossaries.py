@@ -53,7 +53,7 @@ def _entries(table: Table, headers: Headers) -> Iterator[tuple[str, str, str, bo
     positions = _positions(table.names, headers)
     if None in positions[:3]:
         raise Unreadable(f"a glossary needs the columns {', '.join(COLUMNS)}; it has {table.show_columns() or 'none'}")
-    columns = ([""] * len(table.rows) if at is None else table.column(at) for at in positions)
+    columns = map(table.column, positions)
     role = cache(headers.role)
     for place, term, relation, others, ambiguous, domain in zip(table.places(), *columns, strict=True):
         if not (term or relation or others):

@@ -1,6 +1,5 @@
 """The review sheet, filled in."""
 
-import sys
 from pathlib import Path
 
 import polars as pl
@@ -38,9 +37,9 @@ def _decisions(table: Table, headers: Headers, more: tuple[str, ...]) -> list[tu
     if columns is None:
         raise Unreadable(f"a review needs the columns {', '.join(SCHEMA)}; it has {table.show_columns() or 'none'}")
     decisions, keys = [], list(map(plain, table.names))
-    columns += [keys.index(plain(name)) if plain(name) in keys else sys.maxsize for name in more]
+    further = [keys.index(plain(name)) if plain(name) in keys else None for name in more]
     for number, (term1, term2, written, *rest) in enumerate(
-        zip(*map(table.column, columns), strict=True), table.first_row
+        zip(*map(table.column, [*columns, *further]), strict=True), table.first_row
     ):
         if not written:
             continue

@@ -37,8 +37,9 @@ class Table(NamedTuple):
             yield f"{self.unit} {number}"
             number += 1 + ("".join(row).count("\n") if self.unit == "line" else 0)
 
-    def column(self, position: int) -> list[str]:
-        return [row[position] if position < len(row) else "" for row in self.rows]
+    def column(self, position: int | None) -> list[str]:
+        """Empty cells for None, an optional column that the table lacks."""
+        return [row[position] if position is not None and position < len(row) else "" for row in self.rows]
 
     def filled_columns(self) -> list[int]:
         return sorted({position for row in self.rows for position, cell in enumerate(row) if cell})

@@ -12,6 +12,7 @@ from anlam.corpus.usage import count_uses
 from anlam.corpus.validations import attach_validations
 from anlam.handoffs.corpus import RELEASE
 from anlam.handoffs.declaration import Writer
+from anlam.knowledge.glossary import REPLACING
 from anlam.readers.glossaries import read_built_in_glossary
 from anlam.records import PAIR
 from anlam.run import Run
@@ -71,7 +72,7 @@ def _usage(run: Run, lexicon: Output, corpus: Output) -> dict[str, pl.LazyFrame]
     glossary = corpus.table("glossary")
     keys = pl.concat([lexicon.table("lexicon", ["key"])["key"], *pairs, glossary["key"], glossary["other_key"]])
     entries = pl.concat([glossary, read_built_in_glossary(run.language.code)], how="diagonal")
-    dated = entries.filter(pl.col("relation").is_in(["former", "preferred"]), ~pl.col("ambiguous"))["other_key"]
+    dated = entries.filter(pl.col("relation").is_in(REPLACING), ~pl.col("ambiguous"))["other_key"]
     return {
         "usage": count_uses(_texts(lexicon), keys, run.language).lazy(),
         "quotations": quotations_in(_texts(lexicon), dated, run.language).lazy(),
