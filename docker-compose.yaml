@@ -6,6 +6,7 @@ x-environment: &environment
   ANLAM_CACHE: /var/cache/anlam
   ANLAM_LATE_AFTER_HOURS: ${ANLAM_LATE_AFTER_HOURS:-72}
   HF_HOME: /var/cache/anlam/huggingface
+  OPENAI_API_KEY: ${OPENAI_API_KEY:-}
 
   # For the logs, and for the store unless connections.aws names another server.
   AWS_ENDPOINT_URL: http://s3:8333
@@ -182,10 +183,32 @@ services:
     command: airflow celery worker --queues gpu --concurrency 1 --pid /run/anlam/worker.pid
     volumes: [*settings, gpu-cache:/var/cache/anlam]
     shm_size: 2gb
-    deploy:
+    deploy: &gpu
       resources:
         reservations:
           devices: [{ driver: nvidia, count: 1, capabilities: [gpu] }]
+
+  # It takes its share of the card when it starts, and never more. The rest, 20 GB of an L40S, is training's.
+  vllm:
+    profiles: [llm]
+    image: vllm/vllm-openai:v0.13.0
+    restart: unless-stopped
+    command: >-
+      --model ${VLLM_MODEL:-Qwen/Qwen3-14B-FP8} --served-model-name ${VLLM_MODEL:-Qwen/Qwen3-14B-FP8}
+      --port 8000 --max-model-len 8192 --gpu-memory-utilization ${VLLM_GPU_SHARE:-0.55}
+      --structured-outputs-config '{"backend": "xgrammar", "disable_any_whitespace": true}'
+    environment:
+      VLLM_API_KEY: ${OPENAI_API_KEY:-}
+      VLLM_NO_USAGE_STATS: "1"
+      HF_HUB_DISABLE_TELEMETRY: "1"
+    ports: ["127.0.0.1:8000:8000"]
+    volumes: [vllm-cache:/root/.cache]
+    shm_size: 2gb
+    deploy: *gpu
+    healthcheck:
+      <<: *health
+      start_period: 30m # it downloads the model first
+      test: python3 -c "import urllib.request as r; r.urlopen('http://127.0.0.1:8000/health')"
 
 volumes:
   postgres:
@@ -193,3 +216,4 @@ volumes:
   s3:
   worker-cache:
   gpu-cache:
+  vllm-cache:

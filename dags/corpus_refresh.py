@@ -12,7 +12,7 @@ The run's **anlam** tab shows every shard, gate and dollar.
 | Name | Meaning |
 |---|---|
 | `month` | `YYYY-MM`. Left empty, the month of the run's date. At most six months ahead |
-| `ask_again` | Pay again for what another model or prompt answered |
+| `ask_again` | Pay again for what another model or prompt answered in `extraction`, `labelling` or `checking`; or, with `failed`, only for answers that failed |
 | `retrain_vectors` | Train FastText anew on the documents. Clusters move; no term is billed again |
 
 ## When something stops
@@ -23,8 +23,9 @@ The run's **anlam** tab shows every shard, gate and dollar.
 | Shards stay `scheduled` | The pool `anlam_shards` is full, or was never made: see **Admin → Pools** |
 | The budget is used up | Raise `labeller.budget_usd`, and clear the shard |
 | A gate failed | Its log names the expectation and shows rows. For a damaged file, clear the stage before the gate. For a wrong input file, fix it and clear `inputs`. For a threshold that is too strict, change it under `[gates]` and clear the gate |
-| A gate failed on agreement with the wordnet | The model or prompt is bad. Change `labeller.model` and clear `labelling.plan`: only the bad answers are asked again |
-| A gate awaits input | The plan is over the budget, or the corpus differs much from the last release. Approve or reject it under **Required Actions** |
+| A shard's gate failed on a job's quality | The model or prompt is bad. Change `labeller.model`, or the checker's, and clear `labelling.plan`: only the bad answers are asked again. If the model was fixed under its name, or the answers had passed before, trigger a run with `ask_again` = `failed`. If the floor is too strict, lower it and clear the shard's `answer` |
+| A job has lost its answers | Restore its folder in the staging bucket and clear the shard; or clear the plan, which asks for approval to pay again |
+| A gate awaits input | The plan is over the budget or pays for lost answers, or the corpus differs much from the last release. Approve or reject it under **Required Actions** |
 | `publish` is skipped | The run is for an earlier month. Its release is published, and the current one stays. Or its release was rolled back |
 | The release turns out bad | In the tab, open **Releases and rollback** |
 | A stored file is damaged | `anlam doctor --verify` names it, and the way out |
@@ -47,7 +48,7 @@ from typing import Any
 
 from airflow.sdk import DAG, Param, TaskGroup, XComArg, task_group
 
-from anlam.records.plans import PILOT, SUBJECTS
+from anlam.records.plans import ASK_AGAIN, PILOT
 from anlam.records.task_ids import ANSWER, LAST_TASK, LISTING, REFRESH, SHARD
 from anlam.run import MONTH_PATTERN
 from anlam.stages.changes import find_changes
@@ -94,7 +95,7 @@ with DAG(
     deadline=late_alert(),
     params={
         "month": Param(None, type=["null", "string"], pattern=MONTH_PATTERN, description="YYYY-MM"),
-        "ask_again": Param([], type=["null", "array"], items={"enum": list(SUBJECTS)}, examples=list(SUBJECTS)),
+        "ask_again": Param([], type=["null", "array"], items={"enum": list(ASK_AGAIN)}, examples=list(ASK_AGAIN)),
         "retrain_vectors": Param(False, type="boolean"),
     },
     tags=["anlam"],

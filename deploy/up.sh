@@ -12,17 +12,19 @@ service=""
 case "${1:-}" in
 "") options="" ;;
 gpu) options="--profile gpu" ;;
+llm) options="--profile gpu --profile llm" ;;
+llm-host) options="-f docker-compose.yaml -f deploy/gpu-host.yaml" service="gpu-worker vllm" ;;
 gpu-host) options="-f docker-compose.yaml -f deploy/gpu-host.yaml" service=gpu-worker ;;
-*) fail "usage: deploy/up.sh [gpu | gpu-host]" ;;
+*) fail "usage: deploy/up.sh [gpu | llm | gpu-host | llm-host]" ;;
 esac
 docker compose version >/dev/null 2>&1 || fail "This needs Docker with its Compose plugin."
 
 if ! grep -qs '^FERNET_KEY=' .env; then
-    [ "${1:-}" != gpu-host ] || fail "Copy .env from the main host first."
+    [ -z "$service" ] || fail "Copy .env from the main host first."
     touch .env && chmod 600 .env
     { echo && deploy/secrets.sh; } >>.env
 fi
 
 docker compose $options build $service
 docker compose $options up --detach --wait $service
-[ "${1:-}" = gpu-host ] || echo "Airflow is at http://localhost:8080. Log in as admin, with ADMIN_PASSWORD from .env."
+[ -n "$service" ] || echo "Airflow is at http://localhost:8080. Log in as admin, with ADMIN_PASSWORD from .env."

@@ -1,7 +1,7 @@
 """What a stage is given besides its inputs."""
 
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import UTC, datetime, timedelta
 from typing import TYPE_CHECKING, Any
 
 from anlam.errors import AnlamError
@@ -42,7 +42,7 @@ class Run:
     attempt: int = 1
     """Goes up when the task is retried or cleared, but not when it resumes from waiting."""
     ask_again: tuple[str, ...] = ()
-    """The subjects on which the answers of other models and prompts do not count."""
+    """The tasks on which the answers of other models and prompts do not count; and `failed`, for any that failed."""
     retrain_vectors: bool = False
     release: str | None = None
     """The ref of the release that a training run was started for."""
@@ -69,3 +69,7 @@ class Waiting:
     reason: str
     until: datetime
     job: str | None = None
+
+    @classmethod
+    def briefly(cls, reason: str, seconds: float) -> "Waiting":
+        return cls(reason, datetime.now(UTC) + timedelta(seconds=seconds))

@@ -1,7 +1,13 @@
 """What `anlam run` prints at its end."""
 
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
 import polars as pl
 
+from anlam.errors import AnlamError
+from anlam.llm.ledger import Ledger
 from anlam.records import RELATIONS
 from anlam.records.statistics import Statistics
 from anlam.records.task_ids import REFRESH
@@ -12,7 +18,26 @@ from anlam.storage.models import promoted_models
 from anlam.storage.output import Output
 from anlam.storage.releases import open_release, read_pointer, release_name
 
+log = logging.getLogger("anlam.run")
+
 SIGNS = {"synonym": "=", "antonym": "≠", "co-hyponym": "~"}
+
+
+@contextmanager
+def naming_open_jobs(store: Store) -> Iterator[None]:
+    """A job outlives a run that is stopped, and its answers last only as long as the staging bucket keeps them."""
+    try:
+        yield
+    except BaseException:
+        with suppress(AnlamError, OSError):
+            for job in filter(lambda job: job.is_running, Ledger(store).jobs):
+                name = job.submission.job if job.submission else job.intent.name
+                log.warning(
+                    "Job %s (%s) is still open, and may cost up to $%.2f. Run again to take its answers, "
+                    "and until then leave %s as it is",
+                    *(job.number, name, job.usd, job.intent.output),
+                )
+        raise
 
 
 def release_of(store: Store, month: str) -> Output:

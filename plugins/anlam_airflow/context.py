@@ -18,7 +18,7 @@ from anlam.llm.ledger import Ledger
 from anlam.run import Run, check_month
 from anlam.settings import CONFIG_VARIABLE, Settings, load_settings
 from anlam.storage.journal import Journal, State, Step
-from anlam.storage.lease import is_being_pruned
+from anlam.storage.lease import PRUNING
 from anlam.storage.processes import Process
 from anlam.storage.releases import month_and_revision
 from anlam_airflow.access import access_for, store_of
@@ -88,10 +88,10 @@ class JournalledTask:
 
     def start(self) -> None:
         self.record("running")
-        while is_being_pruned(self.run.store):
+        while PRUNING.is_taken(self.run.store):
             log.info("%s waits for `anlam prune` to end", self.step.task)
             self.record("waiting", reason="`anlam prune` is at work")
-            while is_being_pruned(self.run.store):
+            while PRUNING.is_taken(self.run.store):
                 time.sleep(1)
             self.record("running", reason="")
 

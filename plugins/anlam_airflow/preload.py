@@ -7,6 +7,7 @@ from importlib import import_module
 
 for module in (
     "anlam_airflow.operators",
+    "anlam.llm.providers.openai",
     "anlam.llm.providers.vertex",
     "anlam.storage.s3",
     "google.cloud.aiplatform_v1",

@@ -8,7 +8,7 @@ from airflow.triggers.base import BaseTrigger, TriggerEvent
 
 from anlam.errors import AnlamError
 from anlam.llm.providers import provider_for
-from anlam.llm.providers.base import Provider
+from anlam.llm.providers.base import BatchProvider
 from anlam.run import Access
 from anlam_airflow.access import google_key
 from anlam_airflow.context import service_settings
@@ -36,9 +36,13 @@ class BatchJobTrigger(BaseTrigger):
         yield TriggerEvent({"job": self.job})
 
     @cached_property
-    def _provider(self) -> Provider:
+    def _provider(self) -> BatchProvider:
         settings = service_settings()
-        return provider_for(settings.llm, Access(google_key=google_key(settings.connections.google)))
+        access = Access(google_key=google_key(settings.connections.google))
+        for each in (settings.llm, settings.llm.second_reader):
+            if isinstance(provider := provider_for(each, access), BatchProvider):
+                return provider
+        raise AnlamError("the settings no longer name the provider of this job")
 
     def _needs_worker(self) -> bool:
         try:

@@ -5,8 +5,8 @@ import sys
 
 from tests.benchmarks.harness import argument_parser
 
-ALWAYS = ["clustering", "pipeline", "interfaces", "cost", "language", "training"]
-ON_REAL_DATA = ["dictionary_filter", "rules", "use"]
+ALWAYS = ["clustering", "pipeline", "interfaces", "language", "training"]
+ON_REAL_DATA = ["cost", "dictionary_filter", "rules", "use"]
 
 if __name__ == "__main__":
     data = argument_parser(__doc__).parse_args().data

@@ -19,13 +19,13 @@ from anlam.stages import changes, clusters, dictionary, documents, inputs, lexic
 from anlam.storage.output import find_output, open_output
 from anlam.storage.store import open_store
 from tests.benchmarks.harness import argument_parser, cached, measure, print_table, term_list
-from tests.fakes.batch import Fate
+from tests.fakes.batch import POLLS, Fate
 from tests.fakes.project import toml
 from tests.fakes.teacher import Teacher
 from tests.fakes.vertex import FakeVertex
 
-UNGATED = ("submit", "publish")
-AFTER_LABELLING = ("collect", "merge", "changes", "release", "publish")
+UNGATED = ("submit", "check", "publish")
+AFTER_LABELLING = ("check", "collect", "merge", "changes", "release", "publish")
 
 
 def listed_keys(data):
@@ -49,6 +49,7 @@ def write_project(folder, data, labeller, scale=1, store="store"):
         shutil.copytree(texts, folder / "documents" / str(copy), dirs_exist_ok=True)
     given = {"terms": ["terms.txt"], "documents": ["documents"], "dictionaries": [str(data.thesaurus)] if data else []}
     settings = {"store": store, "inputs": given, "vectors": {"model": str(model)}, "labeller": labeller}
+    settings["gates"] = dict.fromkeys(("min_agreement", "min_recognised", "min_linked", "min_attested"), 0)  # made up
     (folder / "anlam.toml").write_text(toml(settings))
     return folder / "anlam.toml"
 
@@ -125,23 +126,24 @@ def refresh(config, google, month, clustered):
     step("plan", shards.plan_labelling, lexicon="lexicon", clusters="clusters")
     names = [shard["name"] for shard in open_output(run_of(config, month).store, made["plan"][0]).facts["shards"]]
     step("submit", shards.answer_shard, names, plan="plan")
-    google.release()
-    for job in google.jobs:
-        job.polls = 2
-    step("collect", shards.answer_shard, names, plan="plan")
+    for name in ("check", "collect"):
+        google.release()
+        for job in google.jobs:
+            job.polls = POLLS
+        step(name, shards.answer_shard, names, plan="plan")
     step("merge", merge.merge_pairs, inputs="inputs", lexicon="lexicon", dictionary="dictionary", shards="collect")
     step("changes", changes.find_changes, corpus="merge")
     step("release", release.write_release, inputs="inputs", clusters="clusters", corpus="merge", changes="changes")
     step("publish", release.publish, release="release")
     seconds, gate_seconds, peaks = zip(*(timings[name] for name in AFTER_LABELLING), strict=True)
-    return timings | {"collect to publish": Timing(sum(seconds), sum(gate_seconds), max(peaks))}
+    return timings | {"check to publish": Timing(sum(seconds), sum(gate_seconds), max(peaks))}
 
 
 def two_months(folder, data, scale):
     """The first month, in which all is new, and one in which 2% of the terms are."""
     with fake_vertex(data) as google:
         google.fate = lambda job: Fate(held=True)
-        labeller = google.settings(extract=False, pilot_size=0, budget_usd=25 * scale)
+        labeller = google.settings(extract=False, pilot_size=0, budget_usd=50 * scale)
         config = write_project(folder, data, labeller, scale)
         first = refresh(config, google, "2027-01", clustered=scale == 1)
         facts = open_output(run_of(config, "2027-01").store, "releases/2027-01/r1").facts

@@ -5,6 +5,7 @@ import shutil
 import pytest
 
 from anlam.errors import AnlamError
+from anlam.llm.ledger import Ledger
 from tests.fakes.project import Project
 from tests.fakes.vertex import FakeVertex
 
@@ -25,7 +26,8 @@ def copy(paid, project):
 
 
 def flip(project, pattern, after=b""):
-    path = next((project.folder / "store").glob(pattern))
+    own = [project.folder / "store" / key for key in Ledger(project.store).jobs[0].files]
+    path = min((project.folder / "store").glob(pattern), key=lambda path: (path not in own, path))
     data = bytearray(path.read_bytes())
     data[data.index(after) + len(after) if after else len(data) // 2] ^= 1
     path.write_bytes(data)

@@ -7,7 +7,7 @@ import pytest
 from anlam.errors import AnlamError
 from anlam.maintenance import pruning
 from anlam.storage.journal import Journal, Step
-from anlam.storage.lease import pruning_lease
+from anlam.storage.lease import PRUNING
 from anlam.storage.releases import read_pointer
 from tests.fakes.batch import Fate
 from tests.fakes.project import TERMS
@@ -77,7 +77,7 @@ def test_it_is_safe_beside_a_running_refresh(run, paying, google, bucket):
 
 def test_tasks_wait_for_pruning_and_pruning_for_tasks(run, released, monkeypatch):
     def prune_slowly():
-        with pruning_lease(released.store):
+        with PRUNING.held(released.store):
             taken.set()
             while not any(step.state == "waiting" for step in steps()):
                 threading.Event().wait(0.1)

@@ -9,10 +9,13 @@ from pathlib import Path
 
 import pytest
 
+from anlam.errors import AnlamError
 from anlam.llm.ledger import Ledger
 from anlam.storage.models import named_models, promoted_models
 from anlam.storage.releases import open_release
 from tests.fakes.project import Project
+from tests.fakes.stages import label
+from tests.fakes.teacher import pair
 
 ARCHIVE = Path(__file__).parents[1] / "fixtures" / "format-1.tar.xz"
 
@@ -52,14 +55,31 @@ def test_it_opens_whole(old):
     assert (promoted_models(old.store)["embedder"].folder() / "model.safetensors").exists()
 
 
-def test_its_next_month_asks_nothing_again_and_its_models_outlast_the_work_folder(old, google):
-    before, jobs = old.store.versions("releases/2026-12"), len(Ledger(old.store).jobs)
-    command = old.command("run", "--no-train", "--month", "2027-01", "--ask-again", "labelling")
+def test_its_answers_are_judged_and_never_bought_again_unasked(old, google):
+    """They are words that the fake of that version made up."""
+    for _ in range(2):
+        with pytest.raises(AnlamError, match=r"gates\.min_attested"):
+            label(old)
+    old.configure(gates={"min_attested": 0})
+    with pytest.raises(AnlamError, match=r"gates\.min_confirmed"):
+        label(old)
+    assert [job.task for job in google.jobs] == ["checking"]
+    label(old, ask_again=("failed",))
+    assert len(google.jobs_of("labelling")) == 1
+
+
+def test_its_next_month_only_checks_its_answers_and_its_models_outlast_the_work_folder(old, google):
+    readings = {"synonym": "same", "antonym": "opposite", "co-hyponym": "sibling"}
+    google.teacher.made_up = {pair(*keys): readings[row["relation"]] for keys, row in old.pairs().items()}
+    old.configure(gates={"min_attested": 0})
+    forecast, before = json.loads(old.anlam("plan", "--json")), old.store.versions("releases/2026-12")
+    command = old.command("run", "--no-train", "--month", "2027-01")
     assert "Traceback" not in subprocess.run(command, capture_output=True, text=True, check=True).stderr
-    assert (google.jobs, len(Ledger(old.store).jobs)) == ([], jobs)
+    assert ([job.task for job in google.jobs], forecast["terms"]) == (["checking"], 0)
+    assert forecast["usd"] == pytest.approx(Ledger(old.store).jobs[-1].intent.estimate.usd, abs=1e-6)
     assert old.release.facts["previous"] == "releases/2026-12/r1"
     assert old.release.table("withdrawn")["key"].to_list() == ["senet"]
-    assert "removed" not in old.release.facts["changes"]
+    assert old.release.facts["changes"].get("removed", 0) <= old.release.facts["refused"] < 50
     assert old.store.versions("releases/2026-12") == before
     with sqlite3.connect(old.folder / "store" / ".airflow" / "airflow.db") as upgraded:
         assert upgraded.execute("SELECT count(*) FROM dag_run WHERE state = 'success'").fetchone() == (5,)

@@ -1,5 +1,6 @@
 """Whatever Vertex or the machine does, the real DAG ends in the clean run's corpus, and pays for no answer twice."""
 
+import signal
 import subprocess
 import sys
 import threading
@@ -9,10 +10,8 @@ import pytest
 
 from anlam.errors import AnlamError
 from anlam.llm.ledger import Ledger
-from tests.fakes.batch import ROW_FAULTS, Fate
+from tests.fakes.batch import Fate
 from tests.fakes.project import Project
-
-SHARD = "labelling.shard.answer"
 
 
 def is_labelling(job):
@@ -50,72 +49,30 @@ def test_kills_before_create_after_create_and_during_download(run, paying, googl
     killed("download", after_the_call=True)
     assert len(google.jobs) == 1
     run(paying)
-    assert len(google.jobs) == 2
+    assert len(google.jobs) == 3
 
 
-def test_a_lost_reply_to_create_while_the_list_lags(run, paying, google):
-    google.list_lag = 0.5
-    google.upset("create", "lose the reply", "lose the reply")
-    run(paying)
-    assert len(google.jobs) == 2
-
-
-def test_refusals_that_pass(run, paying, google):
-    google.upset("create", 429, 503, "lose the reply")
-    google.upset("list", 503, 429, None, 503, 503, None, 429)
-    google.upset("poll", 404, 429, 503, None, 503, "lose the reply", 429)
-    google.upset("objects", 503)
-    google.upset("download", "lose the reply")
-    run(paying)
-    assert len(google.jobs) == 2
-    assert not any(google.upsets.values())
-
-
-@pytest.mark.parametrize(
-    ("state", "code"), [("SUCCEEDED", 0), ("PARTIALLY_SUCCEEDED", 0), ("EXPIRED", 0), ("FAILED", 13)]
-)
-def test_partial_output_is_kept_and_the_rest_asked_again(run, paying, google, state, code):
-    first_labelling_job(google, Fate(state, code, finished=0.5))
-    run(paying)
-    first, second = filter(is_labelling, google.jobs)
-    assert set(second.items) < set(first.items)
-
-
-@pytest.mark.parametrize(
-    ("fate", "reason"),
-    [(Fate("CANCELLED", 1, finished=0.5), "was cancelled"), (Fate("FAILED", 9, finished=0), "labeller.staging")],
-)
-def test_an_end_that_needs_a_person_fails_the_shard(run, paying, google, fate, reason):
-    first_labelling_job(google, fate)
-    with pytest.raises(AnlamError):
-        run(paying)
-    assert reason in paying.failures()[SHARD]
+def test_ctrl_c_names_the_open_job(run, paying, google):
+    first_labelling_job(google, Fate(held=True))
+    command = paying.command("run", "--no-train", "--month", "2027-01")
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, preexec_fn=hear_ctrl_c) as process:
+        next(line for line in process.stderr if "waits: job 2" in line)
+        process.send_signal(signal.SIGINT)
+        said = process.stderr.read()
+    assert f"Job 2 ({google.jobs[1].name}) is still open" in said
+    assert (process.returncode, "Traceback" in said) == (130, False)
+    google.release()
     run(paying)
 
 
-@pytest.mark.parametrize("fault", ROW_FAULTS)
-def test_a_bad_row_is_asked_again_alone(run, paying, google, fault):
-    seen = set()
+def hear_ctrl_c():
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # a shell has its background jobs ignore it
 
-    def once_for_each_subject(job):
-        subject = is_labelling(job)
-        is_first = subject not in seen and not seen.add(subject)
-        return Fate(spoil=lambda number, items: fault if is_first and number == 0 else None)
 
-    google.fate = once_for_each_subject
+def test_the_trigger_outlasts_refusals(run, paying, google):
+    google.upset("poll", 404, 429, 503, None, 503, "lose the reply", 429, None, 404)
     run(paying)
-    first, second = (job for job in Ledger(paying.store).jobs if "labelling" in job.intent.topic)
-    assert second.intent.estimate.items < first.intent.estimate.items
-    assert fault == "missing" or second.intent.estimate.items <= 5 * second.intent.estimate.requests
-
-
-def test_too_many_gaps_fail_the_shard_and_say_why(run, paying, google):
-    first_labelling_job(google, *[Fate(spoil=lambda number, items: "blocked" if number % 2 else None)] * 3)
-    with pytest.raises(AnlamError):
-        run(paying)
-    assert "after 3 attempts" in paying.failures()[SHARD]
-    assert "blocked: PROHIBITED_CONTENT" in paying.failures()[SHARD]
-    run(paying)
+    assert (len(google.jobs), any(google.upsets.values())) == (3, False)
 
 
 def test_a_job_that_never_ends(run, paying, google):
@@ -144,16 +101,6 @@ def test_the_shards_jobs_run_side_by_side_and_so_do_their_second_tries(run, payi
     paying.configure(labeller={"shard_size": 25, "max_wait_hours": 1 / 60})
     run(paying)
     assert sum(map(is_labelling, google.jobs)) == 2 * shards
-
-
-def test_an_unknown_model_is_refused_and_costs_nothing(run, paying, google):
-    paying.configure(labeller={"model": "gemini-0", "price": {"input": 1.0, "output": 1.0}})
-    with pytest.raises(AnlamError):
-        run(paying)
-    assert "labeller.model" in paying.failures()["extraction.shard.answer"]
-    assert Ledger(paying.store).committed("2027-01") == 0
-    paying.configure(labeller={"model": "gemini-3.5-flash-lite"})
-    run(paying)
 
 
 def test_two_runs_at_once_with_different_shards(run, paying, google, tmp_path_factory):

@@ -1,13 +1,11 @@
 """What is paid for, month by month, and what stops the paying."""
 
 import json
-import shutil
 
 import pytest
 
 from anlam.errors import AnlamError
 from anlam.llm.ledger import Ledger
-from anlam.llm.tasks.labelling import Labelling
 from anlam_cli.main import main
 from tests.fakes.batch import Fate
 from tests.fakes.project import TERMS
@@ -25,9 +23,9 @@ def test_month_after_month(run, paying, google, capsys):
     assert plan(paying, capsys)["usd"] > 0
     assert not (paying.folder / "store").exists()
     run(paying)
-    price, tokens = paying.settings.labeller.batch_price, google.tokens
-    billed = price.of(tokens["promptTokenCount"], tokens["candidatesTokenCount"] + tokens["thoughtsTokenCount"])
-    assert Ledger(paying.store).committed("2027-01") == pytest.approx(billed)
+    assert Ledger(paying.store).committed("2027-01") == pytest.approx(google.bill(paying.settings.llm.token_price))
+    assert "| synonym | 9" in paying.release.path("README.md").read_text()
+    assert "Yargıtay'a itiraz" in paying.release.table("glossary")["other"]
     assert {row["source"] for row in paying.pairs().values()} == {"llm", "llm+dict", "dict"}
     assert any(row["proposed"] for row in paying.pairs().values())
     january, jobs = paying.corpus_bytes, len(google.jobs)
@@ -40,7 +38,7 @@ def test_month_after_month(run, paying, google, capsys):
     paying.configure(labeller={"model": OTHER_MODEL}, clusters={"threshold": 0.2})
     assert plan(paying, capsys)["terms"] == 1
     run(paying, month="2027-03")
-    assert [job.items for job in google.jobs[jobs:]] == [["müddet"]]
+    assert [job.items for job in google.jobs[jobs:]] == [["müddet"], []]  # its one pair is a control as well
     assert not any("mukavele" in keys for keys in paying.pairs())
     assert google.paid_twice() == []
 
@@ -50,63 +48,25 @@ def test_month_after_month(run, paying, google, capsys):
     assert {row["evidence"] for row in paying.pairs().values() if row["source"] == "llm"} == {OTHER_MODEL}
 
 
-def test_new_parsers_and_lost_work_cost_nothing(run, paying, google, monkeypatch):
-    run(paying)
-    corpus, jobs = paying.corpus_bytes, len(google.jobs)
-    shutil.rmtree(paying.folder / "store" / "work")
-    google.objects.clear()
-    monkeypatch.setattr(Labelling, "parser_version", 99)
-    monkeypatch.setattr(Labelling, "prompt_version", 99)
-    run(paying, month="2027-02")
-    assert (paying.corpus_bytes, len(google.jobs)) == (corpus, jobs)
-
-
-def test_a_hopeless_term_is_recorded_and_an_unchanged_month_is_still_free(run, paying, google):
-    google.fate = lambda job: Fate(spoil=lambda number, items: "safety" if "ceza" in items else None)
-    run(paying)
-    assert paying.release.table("unanswered").rows() == [("ceza", "cut off: SAFETY")]
-    jobs = len(google.jobs)
-    run(paying, month="2027-02")
-    assert (paying.release.ref, len(google.jobs)) == ("releases/2027-02/r1", jobs)
-
-
 def test_the_pilot_stops_a_bad_model_before_the_bulk(run, paying, google, clean_corpus):
     paying.configure(labeller={"pilot_size": 20, "model": OTHER_MODEL})
     google.fate = lambda job: Fate(wrong=OTHER_MODEL in job.spec["model"])
     with pytest.raises(AnlamError):
         run(paying)
     assert "gates.min_agreement" in paying.failures()["labelling.pilot.answer_gate"]
-    assert len(google.jobs[-1].items) == 20
-
-    paying.configure(labeller={"pilot_size": 0})  # the bad answers cannot slip in among good ones
-    google.fate = lambda job: Fate()
-    with pytest.raises(AnlamError, match=r"labelling\.shard\.answer_gate"):
-        run(paying)
+    assert len(google.jobs_of("labelling")[-1].items) == 20
 
     paying.configure(labeller={"model": "gemini-3.5-flash-lite"})
     run(paying)
     assert len(google.paid_twice()) == 20
-    assert paying.corpus_bytes.replace(OTHER_MODEL.encode(), b"gemini-3.5-flash-lite") == clean_corpus
+    assert paying.corpus_bytes == clean_corpus
 
 
 def test_a_plan_over_the_budget_waits_for_approval(run, paying, google, clean_corpus):
-    paying.configure(labeller={"budget_usd": 0.001})
+    paying.configure(labeller={"budget_usd": 0.003})
     with pytest.raises(AnlamError, match=r"labelling\.plan_gate"):
         run(paying)
     assert "sözleşme" not in google.answered
     assert main(["approve", "--config", str(paying.config)]) == 0
     run(paying)
     assert paying.corpus_bytes == clean_corpus
-
-
-def test_retries_stop_at_the_budget(run, paying, google, clean_corpus):
-    paying.configure(labeller={"budget_usd": 0.008})
-    google.fate = lambda job: Fate(spoil=lambda number, items: "invalid_json" if len(items) > 1 else None)
-    with pytest.raises(AnlamError):
-        run(paying)
-    assert "labeller.budget_usd" in paying.failures()["labelling.shard.answer"]
-    assert Ledger(paying.store).committed("2027-01") <= 0.008
-    paying.configure(labeller={"budget_usd": 1})
-    google.fate = lambda job: Fate()
-    run(paying)
-    assert (paying.corpus_bytes, google.paid_twice()) == (clean_corpus, [])

@@ -5,7 +5,9 @@ import random
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-ROW_FAULTS = ("missing", "error", "blocked", "max_tokens", "safety", "invalid_json", "other_terms")
+from tests.fakes.model import items_in
+
+POLLS = 3  # before a job ends
 
 
 @dataclass
@@ -20,6 +22,10 @@ class Fate:
     """From a row's number and what it asks about to one of ROW_FAULTS, or None."""
     held: bool = False
     """It runs until it is released or cancelled."""
+    exports: bool = True
+    """Whether its rows reach the bucket."""
+    counts: bool = True
+    """Whether it says how many rows have run."""
     wrong: bool = False
     """The model calls synonyms antonyms."""
 
@@ -32,6 +38,11 @@ class Job:
     items: list[str] = field(default_factory=list)
     polls: int = 0
     ended: bool = False
+    succeeded: int = 0
+
+    @property
+    def task(self):
+        return self.spec["displayName"].split("-")[1]
 
     @property
     def directory(self):
@@ -40,11 +51,11 @@ class Job:
 
     def describe(self):
         waiting = ("PENDING", "QUEUED", "RUNNING")[min(self.polls, 2)]
-        if not self.ended or self.polls < 2:
+        if not self.ended or self.polls < POLLS:
             return self.spec | {"name": self.name, "state": f"JOB_STATE_{waiting}"}
         error = {"error": {"code": self.fate.code, "message": "as scripted"}} if self.fate.code else {}
-        whole = {"outputInfo": {"gcsOutputDirectory": self.directory}, "completionStats": {"successfulCount": "1"}}
-        details = whole if self.fate.state == "SUCCEEDED" else {}
+        details = {"outputInfo": {"gcsOutputDirectory": self.directory}} if self.fate.state == "SUCCEEDED" else {}
+        details |= {"completionStats": {"successfulCount": str(self.succeeded)}} if self.fate.counts else {}
         return self.spec | {"name": self.name, "state": f"JOB_STATE_{self.fate.state}"} | error | details
 
 
@@ -53,10 +64,7 @@ def question_of(row):
 
 
 def items_of(row):
-    question = question_of(row)
-    return [term for cluster in question.get("ask", []) for term in cluster] or [
-        p["text"] for p in question["passages"]
-    ]
+    return items_in(question_of(row))
 
 
 def is_importable(value, depth=0):
@@ -64,35 +72,37 @@ def is_importable(value, depth=0):
     if isinstance(value, dict):
         keys_are_plain = value and depth < 15 and not any(key.startswith("$") for key in value)
         return keys_are_plain and all(is_importable(part, depth + 1) for part in value.values())
-    return not isinstance(value, list) or all(part is not None and is_importable(part, depth) for part in value)
+    if isinstance(value, list):
+        return all(part is not None and is_importable(part, depth) for part in value)
+    return value not in ("y", "n", "t", "f")  # it would read them as Booleans
 
 
-def reply_to(row, fault, teacher, wrong):
+def reply_to(row, fault, model, wrong):
     echo = {"request": dict(sorted(row["request"].items())) | {"tools": None}, "status": ""}
     if int(row["custom_id"][-1], 16) % 4:  # some rows are known by their label alone
         echo["custom_id"] = row["custom_id"]
     if fault == "error":
         return echo | {"status": "Bad Request: internal error"}
+    cap = row["request"]["generationConfig"]["maxOutputTokens"]
+    prompt = "".join(
+        content["parts"][0]["text"] for content in (row["request"]["systemInstruction"], *row["request"]["contents"])
+    )
+    said = model.complete(prompt, question_of(row), cap, fault, wrong)
     if fault == "blocked":
         return echo | {"response": {"promptFeedback": {"blockReason": "PROHIBITED_CONTENT"}}}
-    question = question_of(row)
-    if fault == "other_terms":
-        question = {"ask": [["yabancı konu"]]} if "ask" in question else {"passages": [{"n": 1, "text": "x" * 12}]}
-    text = json.dumps(teacher.answer(question, wrong=wrong), ensure_ascii=False, separators=(",", ":"))
-    text = text[: len(text) // 2] if fault in ("max_tokens", "invalid_json") else text
-    parts = [{"text": "Let me think.", "thought": True}, {"text": text[:9]}, {"text": text[9:]}]
-    candidate = {"content": {"parts": parts}, "finishReason": "MAX_TOKENS" if fault == "max_tokens" else "STOP"}
+    parts = [{"text": "Let me think.", "thought": True}, {"text": said.text[:9]}, {"text": said.text[9:]}]
+    candidate = {"content": {"parts": parts}, "finishReason": "MAX_TOKENS" if said.is_cut_off else "STOP"}
     usage = {
-        "promptTokenCount": len(json.dumps(row["request"], ensure_ascii=False)) // 4,
-        "candidatesTokenCount": len(text) // 3,
-        "thoughtsTokenCount": 7,
+        "promptTokenCount": said.input_tokens,
+        "candidatesTokenCount": said.output_tokens,
+        "thoughtsTokenCount": said.thinking_tokens,
     }
     candidates = [{"finishReason": "SAFETY"} if fault == "safety" else candidate]
     return echo | {"response": {"candidates": candidates, "usageMetadata": usage}}
 
 
 def output_files(job, replies):
-    """Shuffled, with a row repeated and a foreign's row. A job that did not finish leaves only increments."""
+    """Shuffled, with a row repeated and another job's row. A job that did not finish leaves only increments."""
     lines = [json.dumps(reply, ensure_ascii=False) for reply in replies]
     foreign = [json.dumps(reply | {"custom_id": "r-foreign"}) for reply in replies[:1]]
     lines = lines + lines[:1] + foreign

@@ -53,7 +53,7 @@ def publish(
         tables |= _with_glossary(tables["corpus"], statutes)
     recipe = RELEASE.recipe(store, 1, month=month, language="tr", starter=False)
     scans = {name: rows.lazy() for name, rows in tables.items()}
-    facts = describe(scans, {"previous": None, "last_month": None}, load_language("tr")).model_dump()
+    facts = describe(scans, {"previous": None, "last_month": None, "agreement": {}}, load_language("tr")).model_dump()
     publish_release(_passed(replace(recipe, place=f"releases/{month}/r1").write(tables, facts=facts)), "a test")
     return config
 

@@ -33,7 +33,7 @@ def troubled_project(run, folder):
 
 def _fate(project, job):
     intent = next(each.intent for each in Ledger(project.store).jobs if each.intent.name == job.spec["displayName"])
-    if not intent.topic.startswith("labelling"):
+    if job.task != "labelling":
         return Fate()
     return {REFUSED: Fate("FAILED", 9, finished=0), MISLED: Fate(wrong=True)}.get(int(intent.shard[:2]) - 1, Fate())
 

@@ -10,17 +10,15 @@ with FakeVertex() as google:
 import base64
 import json
 import re
-import threading
 import time
-from collections import Counter, defaultdict, deque
 from dataclasses import replace
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from urllib.parse import parse_qsl, unquote, urlsplit
+from urllib.parse import unquote
 
 import google_crc32c
 
-from tests.fakes.batch import Fate, Job, is_importable, items_of, output_files, reply_to
-from tests.fakes.teacher import Teacher
+from tests.fakes.batch import POLLS, Fate, Job, is_importable, items_of, output_files, reply_to
+from tests.fakes.model import Model
+from tests.fakes.server import ScriptedServer, refusal
 
 BUCKET = "staging"
 MODELS = ("gemini-3.5-flash-lite", "gemini-3.8-flash")
@@ -32,51 +30,30 @@ ROUTES = {
     "cancel": ("POST", JOBS + r"/(\d+):cancel"),
     "upload": ("POST", r"/upload/storage/v1/b/([^/]+)/o"),
     "resume": ("PUT", r"/upload/storage/v1/b/([^/]+)/o"),
-    "objects": ("GET", r"/storage/v1/b/([^/]+)/o"),
+    "list_objects": ("GET", r"/storage/v1/b/([^/]+)/o"),
     "download": ("GET", r"/download/storage/v1/b/([^/]+)/o/(.+)"),
     "delete": ("DELETE", r"/storage/v1/b/([^/]+)/o/(.+)"),
 }
 
 
-def refusal(status, message="as scripted"):
-    return status, {"error": {"code": status, "message": message}}
+class FakeVertex(ScriptedServer, Model):
+    routes = ROUTES
 
-
-class FakeVertex(ThreadingHTTPServer):
     def __init__(self, teacher=None):
-        super().__init__(("127.0.0.1", 0), Handler)
-        self.url = f"http://127.0.0.1:{self.server_port}"
-        self.teacher = teacher or Teacher()
+        ScriptedServer.__init__(self)
+        Model.__init__(self, teacher)
         self.fate = lambda job: Fate()
         self.list_lag = 0.0
         """Seconds before a new job shows in a list."""
-        self.jobs, self.objects, self.created_at = [], {}, {}
-        self.answered = Counter()
-        """How often each term or passage was in a row that was answered, and so billed."""
-        self.rows_billed, self.tokens = 0, Counter()
-        self.upsets = defaultdict(deque)
-        self.lock = threading.RLock()
-
-    def __enter__(self):
-        threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
-        return self
-
-    def __exit__(self, *exception):
-        self.shutdown()
-        self.server_close()
+        self.jobs, self.objects, self.created_at, self.deleted = [], {}, {}, set()
 
     def settings(self, **changes):
         endpoints = {"endpoint": self.url, "storage_endpoint": self.url}
         pace = {"poll_seconds": 0.02, "settle_seconds": 1.0}
         return {"kind": "vertex", "project": "test", "staging": f"gs://{BUCKET}/anlam"} | endpoints | pace | changes
 
-    def upset(self, route, *troubles):
-        """The next calls of a route each meet one trouble: a status to refuse with, "lose the reply", or a function
-        that is given the means to carry the call out, after which the caller is cut off."""
-        self.upsets[route].extend(troubles)
-
-    def paid_twice(self):
-        return [item for item, times in self.answered.items() if times > 1]
+    def jobs_of(self, task):
+        return [job for job in self.jobs if job.task == task]
 
     def release(self):
         with self.lock:
@@ -91,13 +68,10 @@ class FakeVertex(ThreadingHTTPServer):
             job.fate, rows = Fate("FAILED", 9 if rows is None else 3), []
         replies = []
         for number, row in enumerate(rows[: round(len(rows) * job.fate.finished)]):
-            if (fault := job.fate.spoil(number, items_of(row))) != "missing":
-                replies.append(reply_to(row, fault, self.teacher, job.fate.wrong))
-                usage = replies[-1].get("response", {}).get("usageMetadata", {})
-                self.rows_billed += bool(usage)
-                self.tokens.update(usage)
-                self.answered.update([] if fault else items_of(row))
-        if job.fate.code not in (3, 7, 9):
+            if (fault := job.fate.spoil(number, items_of(row)) or self.spoil(items_of(row))) != "missing":
+                replies.append(reply_to(row, fault, self, job.fate.wrong))
+                job.succeeded += "response" in replies[-1]
+        if job.fate.code not in (3, 7, 9) and job.fate.exports:
             self.objects |= output_files(job, replies)
         job.ended = True
 
@@ -116,21 +90,23 @@ class FakeVertex(ThreadingHTTPServer):
         job.fate = self.fate(job)
         self.jobs.append(job)
         self.created_at[job.name] = time.monotonic()
-        if not job.fate.held:
-            self._run(job)
         return 200, job.describe()
 
     def list(self, call, location):
         name = re.fullmatch(r'display_name="(.*)"', call.query["filter"])[1]
         shown = [job for job in self.jobs if time.monotonic() - self.created_at[job.name] >= self.list_lag]
-        found = [job.describe() for job in shown if job.spec["displayName"] == name]
+        found = [job.describe() for job in shown if job.spec["displayName"] == name and job.name not in self.deleted]
         if found and "pageToken" not in call.query:
             return 200, {"nextPageToken": "more"}  # a page may be empty
         return 200, {"batchPredictionJobs": found} if found else {}
 
     def poll(self, call, location, number):
         job = self.jobs[int(number) - 1]
+        if job.name in self.deleted:
+            return refusal(404)
         job.polls += 1
+        if job.polls >= POLLS and not job.fate.held:
+            self._run(job)
         return 200, job.describe()
 
     def cancel(self, call, location, number):
@@ -162,7 +138,7 @@ class FakeVertex(ThreadingHTTPServer):
         self.objects[f"gs://{bucket}/{name}"] = content
         return 200, {"bucket": bucket, "name": name, "crc32c": _checksum(content)}
 
-    def objects_in(self, call, bucket):
+    def list_objects(self, call, bucket):
         root = f"gs://{bucket}/"
         names = sorted(uri.removeprefix(root) for uri in self.objects if uri.startswith(root + call.query["prefix"]))
         start = int(call.query.get("pageToken", 0))
@@ -179,41 +155,3 @@ class FakeVertex(ThreadingHTTPServer):
 
 def _checksum(content):
     return base64.b64encode(google_crc32c.Checksum(content).digest()).decode()
-
-
-class Handler(BaseHTTPRequestHandler):
-    def do_GET(self):
-        address = urlsplit(self.path)
-        self.query = dict(parse_qsl(address.query))
-        self.body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
-        for route, (method, pattern) in ROUTES.items():
-            if method == self.command and (match := re.fullmatch(pattern, address.path)):
-                return self._serve(route, match.groups())
-        return self._reply(*refusal(404, "No such route"))
-
-    do_POST = do_PUT = do_DELETE = do_GET
-
-    def _serve(self, route, parts):
-        def carry_out():
-            with self.server.lock:
-                return getattr(self.server, "objects_in" if route == "objects" else route)(self, *parts)
-
-        with self.server.lock:
-            trouble = self.server.upsets[route].popleft() if self.server.upsets[route] else None
-        if trouble is None:
-            self._reply(*carry_out())
-        elif isinstance(trouble, int):
-            self._reply(*refusal(trouble))
-        else:
-            carry_out() if trouble == "lose the reply" else trouble(carry_out)
-
-    def _reply(self, status, content, headers=None):
-        body = content if isinstance(content, bytes) else json.dumps(content).encode()
-        self.send_response(status)
-        for name, value in {"Content-Type": "application/json", "Content-Length": len(body), **(headers or {})}.items():
-            self.send_header(name, str(value))
-        self.end_headers()
-        self.wfile.write(body)
-
-    def log_message(self, *arguments):
-        pass

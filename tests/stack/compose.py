@@ -15,7 +15,7 @@ def fresh_secrets():
 
 def read_services(variables, *overrides):
     files = [f"--file={REPOSITORY / name}" for name in ("docker-compose.yaml", *overrides)]
-    command = [TOOLS / "docker-compose", *files, "--env-file=/dev/null", "--profile=gpu", "config", "--format=json"]
+    command = [TOOLS / "docker-compose", *files, "--env-file=/dev/null", "--profile=*", "config", "--format=json"]
     reply = subprocess.run(command, env=variables, capture_output=True, text=True)
     if reply.returncode:
         raise ValueError(reply.stderr)

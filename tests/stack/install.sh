@@ -15,12 +15,12 @@ if [ -n "$packages" ]; then
     $as_root env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends $packages
 fi
 
-if ! [ -x "$tools/bin/weed" ] || ! [ -x "$tools/bin/docker-compose" ]; then
+if ! [ -x "$tools/bin/weed" ] || ! [ -x "$tools/bin/docker-compose" ] || ! [ -x "$tools/bin/llama-server" ]; then
     if ! command -v micromamba >/dev/null; then
-        echo "SeaweedFS and docker-compose come from conda-forge: install micromamba, then run this again." >&2
+        echo "SeaweedFS, docker-compose and llama.cpp come from conda-forge: install micromamba, then run this again." >&2
         exit 1
     fi
-    micromamba create --quiet --yes --prefix "$tools" --channel conda-forge seaweedfs docker-compose
+    micromamba create --quiet --yes --prefix "$tools" --channel conda-forge seaweedfs docker-compose 'llama.cpp=*=cpu*'
 fi
 
 engine=/var/tmp/anlam-opensearch # it refuses to run as root, so it must be where any user can read it

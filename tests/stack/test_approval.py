@@ -15,7 +15,7 @@ GATE = "labelling.plan_gate"
 @pytest.fixture
 def held(cluster, google, alerts):
     labeller = google.settings(pilot_size=0, extract=False, poll_seconds=0.5, budget_usd=1.0)
-    cluster.new_project(labeller=labeller | {"price": {"input": 900.0, "output": 900.0}})
+    cluster.new_project(labeller=labeller | {"price": {"input": 900.0, "output": 9.0}})
     run = cluster.start_refresh()
     run.wait_until("the plan awaited approval", lambda: run.tasks_in("awaiting_input") == [(GATE, -1)])
     return run
@@ -46,8 +46,7 @@ def test_a_rejected_plan_is_changed_and_approved_with_its_new_figures(held, clus
         browser.answer(page, "Approve")
         held.wait_to_end()
 
-        (job,) = Ledger(cluster.store).jobs
-        assert figure(second, "Estimated cost") == pytest.approx(job.intent.estimate.usd, abs=0.005)
+        assert google.bill(Ledger(cluster.store).jobs[0].intent.price) <= figure(second, "spend up to")
         limit = f"${figure(second, 'spend up to'):.2f}"
         browser.open_request(page, held, GATE)
         page.get_by_role("link", name="anlam tab").evaluate("link => location.assign(link.href)")

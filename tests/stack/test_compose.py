@@ -104,3 +104,10 @@ def test_the_secrets_are_written_once_for_their_owner_alone(tmp_path):
 
 def test_each_service_passes_its_own_health_check(services):
     services.wait_healthy(*AIRFLOW)
+
+
+def test_vllm_leaves_training_its_room_on_the_card(specs):
+    l40s_gb, training_gb, command = 45, 17, specs["vllm"]["command"]
+    assert (1 - float(command[command.index("--gpu-memory-utilization") + 1])) * l40s_gb > training_gb
+    assert json.loads(command[-1])["disable_any_whitespace"]
+    assert (specs["vllm"]["profiles"], specs["vllm"]["deploy"]) == (["llm"], specs["gpu-worker"]["deploy"])

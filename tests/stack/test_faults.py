@@ -58,10 +58,9 @@ def project(cluster, google):
 @pytest.fixture
 def stormy(services, cluster, google, project):
     def fate(job):
-        kinds = [other.spec["displayName"].split("-")[1] for other in (*google.jobs, job)]
-        if kinds == ["extraction"]:
+        if not google.jobs:
             google.upset("create", kill_worker)
-        return Fate(held=kinds.count("labelling") > 1)
+        return Fate(held=job.task == "labelling" and bool(google.jobs_of("labelling")))
 
     def kill_worker(create_job):
         """At the worst moment: Vertex has made the pilot's job, and nobody has heard its id."""

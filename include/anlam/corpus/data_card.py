@@ -28,7 +28,7 @@ class Credit(NamedTuple):
     licence: str
 
 
-def describe(tables: Mapping[str, pl.LazyFrame], compared: Mapping[str, Any], language: RuleLanguage) -> Statistics:
+def describe(tables: Mapping[str, pl.LazyFrame], facts: Mapping[str, Any], language: RuleLanguage) -> Statistics:
     corpus, lexicon = tables["corpus"], tables["lexicon"].select("origins", "cluster").collect()
     keys = pl.concat(corpus.select(key=key) for key in PAIR).unique().collect()["key"]
     foreign = keys.filter(keys.str.contains(language.foreign_spelling)).implode()
@@ -55,15 +55,18 @@ def describe(tables: Mapping[str, pl.LazyFrame], compared: Mapping[str, Any], la
         cluster_sizes=tally(lexicon.lazy(), pl.col("cluster").unique_counts().cast(pl.String)),
         proposed=total["proposed"],
         conflicts=count_rows(tables["conflicts"].unique(PAIR)),
+        agreement=facts["agreement"],
+        refused=count_rows(tables["refused"]),
+        cleaned=count_rows(tables["cleaned"]),
         unanswered=count_rows(tables["unanswered"]),
         withdrawn=count_rows(tables["withdrawn"]),
         type_token_ratio=round(keys.str.split(" ").explode().n_unique() / tokens, 4),
         mean_words=round(tokens / pairs, 2),
         max_words=total["max_words"],
         foreign_share=round(total["foreign"] / pairs, 4),
-        previous=compared["previous"],
+        previous=facts["previous"],
         changes=tally(tables["changes"], pl.col("change")),
-        last_month=compared["last_month"],
+        last_month=facts["last_month"],
         month_changes=tally(tables["month_changes"], pl.col("change")),
     )
 
@@ -89,7 +92,7 @@ def sources_of(run: Run, inputs: Output, corpus: pl.LazyFrame) -> list[Credit]:
         credits.append(Credit("the legal glossary", "pairs and aliases" if has_glossary else "pairs", GLOSSARY_CREDIT))
     models = origins.filter(pl.col("source").str.starts_with("llm"))["evidence"].unique().sort()
     return credits + [
-        Credit(model, "model-labelled pairs", "Google Cloud's terms for model output") for model in models
+        Credit(model, "model-labelled pairs", "The terms of the model's maker for its output") for model in models
     ]
 
 

@@ -10,7 +10,7 @@ from anlam.storage.models import Evaluated
 log = logging.getLogger(__name__)
 
 CONFIDENT = 0.9
-RISK = {"conflict": 4, "contradiction": 4, "classifier": 4, "low trust": 2, "medium trust": 1}
+RISK = {"conflict": 4, "contradiction": 4, "classifier": 4, "second reading": 3, "low trust": 2, "medium trust": 1}
 
 relation, source = pl.col("relation"), pl.col("source")
 
@@ -46,6 +46,12 @@ def conflicts_of(conflicts: pl.DataFrame) -> pl.DataFrame:
         claims=pl.len(),
     )
     return _ranked(pairs.with_columns(relation=pl.lit("withheld")), "conflict", pl.col("why"), "opposed", "claims")
+
+
+def refusals_of(refused: pl.DataFrame) -> pl.DataFrame:
+    reading = pl.col("reading").replace("", "nothing")
+    rows = refused.with_columns(why=pl.format("llm says {}; the second reading says {}", relation, reading))
+    return as_rows(rows.with_columns(relation=pl.lit("withheld")), pl.lit("second reading"), pl.col("why"))
 
 
 def contradictions_in(corpus: pl.DataFrame) -> pl.DataFrame:

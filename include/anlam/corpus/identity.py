@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from anlam.errors import AnlamError
-from anlam.llm.ledger import first_intent
+from anlam.llm.ledger import PROBE, first_intents
 from anlam.settings import Settings
 from anlam.storage.base import Damaged, Store
 from anlam.storage.output import Output, find_output
@@ -14,7 +14,8 @@ from anlam.storage.releases import is_starters, read_pointer, release_language
 def store_language(store: Store) -> str | None:
     if release := next(_readable_releases(store), None):
         return release_language(release)
-    return intent.topic.rpartition("-")[2] if (intent := first_intent(store)) else None
+    topics = (intent.topic.partition("-") for intent in first_intents(store))
+    return next((language for task, _, language in topics if task != PROBE), None)
 
 
 def has_own_releases(store: Store) -> bool:

@@ -10,17 +10,19 @@ from anlam.tables.columns import DOMAIN_RANK, as_rejects, each_distinct, with_re
 CLAIMS = pl.Schema(
     {
         **dict.fromkeys((*PAIR, "term1", "term2", "relation", "source", "domain", "evidence", "hypernym"), pl.String()),
+        "reading": pl.String(),  # null unless a second reading refused the claim
         "authority": pl.Int8(),
     }
 )
 BUILT_IN_GLOSSARY, REVIEW, OWN_GLOSSARY = 1, 2, 3
 """A claim's authority. That of a labeller or a dictionary is 0."""
 CONFLICT = "the sources disagree"
+REFUSED = "not confirmed by the second reading"
 SPAN = 2**32  # a pair is one number, with a half for each term
 
 relation, source, authority = pl.col("relation"), pl.col("source"), pl.col("authority")
 from_dictionary, reviewed = source == "dict", source == "review"
-is_open = pl.col("reason").is_null()
+is_open, is_refused = pl.col("reason").is_null(), pl.col("reading").is_not_null()
 
 
 def merge(
@@ -34,15 +36,23 @@ def merge(
     # Nearly all pairs have one claim, and need no settling.
     claims = numbered.lazy().filter(~pl.col("shared")).merge_sorted(_settled(numbered.filter("shared")).lazy(), "pair")
     claims = with_reasons(
-        claims, {"reviewed as unrelated": (relation == UNRELATED) & reviewed, "blocked": relation == UNRELATED}
+        claims,
+        {
+            "reviewed as unrelated": (relation == UNRELATED) & reviewed,
+            "blocked": relation == UNRELATED,
+            REFUSED: is_refused & (authority == 0),
+        },
     )
     rejected, corpus = _spelled(claims.filter(~is_open), forms).collect(), _spelled(claims.filter(is_open), forms)
     conflicts = rejected.filter(reason=CONFLICT).select(*PAIR, "term1", "term2", "relation", "source", "evidence")
+    refused = rejected.filter(is_refused, reason=REFUSED).lazy().join(claims.filter(is_open), "pair", "anti")
+    refused = refused.select(pl.col(*PAIR, "term1", "term2", "relation", "reading").cast(pl.String))
     proposed = ~from_dictionary & ~reviewed & ~(pl.col("listed1") & pl.col("listed2"))
     trust = trust_of(numbered.lazy().filter(authority == 0), authority > 0)
     return {
         "corpus": corpus.with_columns(proposed=proposed, trust=trust),
         "conflicts": conflicts.unique().sort(pl.all()).lazy(),
+        "refused": refused.sort(pl.all()).unique(PAIR, keep="first", maintain_order=True),
         "rejects": as_rejects(rejected).sort("item", "reason").lazy(),
     }
 
@@ -101,6 +111,7 @@ def _settled(claims: pl.DataFrame) -> pl.DataFrame:
         "overruled by a review": (highest == REVIEW) & ~is_last_word,
         "overruled by a glossary": ((highest == OWN_GLOSSARY) & ~is_last_word)
         | ((highest == BUILT_IN_GLOSSARY) & ~_any(authority > 0, relation)),
+        REFUSED: (highest == 0) & _any(is_refused, relation),
         "antonym wins over co-hyponym": (relation == "co-hyponym") & _any(relation == "antonym"),
         CONFLICT: _any(relation == "synonym") & _any(relation != "synonym"),
     }

@@ -1,6 +1,5 @@
 """A release's precision, from people's verdicts on a random sample of it."""
 
-import math
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,9 +8,9 @@ import polars as pl
 from anlam.errors import AnlamError
 from anlam.language.rules import RuleLanguage
 from anlam.readers.reviews import read_review
+from anlam.records.statistics import interval
 
 SAMPLE = "sample"
-Z = 1.96
 
 
 class Precision(NamedTuple):
@@ -21,10 +20,7 @@ class Precision(NamedTuple):
 
     @property
     def interval(self) -> tuple[float, float]:
-        """Wilson's, at 95%."""
-        centre = self.right + Z**2 / 2
-        margin = Z * math.sqrt(self.right * (self.judged - self.right) / self.judged + Z**2 / 4)
-        return max(centre - margin, 0) / (self.judged + Z**2), (centre + margin) / (self.judged + Z**2)
+        return interval(self.right, self.judged)
 
     def __str__(self) -> str:
         low, high = self.interval

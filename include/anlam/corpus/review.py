@@ -8,11 +8,20 @@ from tempfile import TemporaryDirectory
 
 import polars as pl
 
-from anlam.corpus.doubts import as_rows, by_cost, conflicts_of, contradictions_in, disagreements_in, unconfirmed_in
+from anlam.corpus.doubts import (
+    as_rows,
+    by_cost,
+    conflicts_of,
+    contradictions_in,
+    disagreements_in,
+    refusals_of,
+    unconfirmed_in,
+)
 from anlam.corpus.precision import SAMPLE
 from anlam.corpus.trust import records_of
 from anlam.corpus.wordings import Wordings
 from anlam.errors import AnlamError
+from anlam.handoffs.corpus import REFUSED
 from anlam.language import load_language
 from anlam.language.rules import RuleLanguage
 from anlam.readers.reviews import DECISIONS, read_decisions, read_review
@@ -38,6 +47,7 @@ def write_review(settings: Settings, path: Path, *, limit: int, check: int, name
     corpus = records_of(release).collect()
     decided = pl.concat([corpus.filter(source="review").select(PAIR), *_listed_decisions(settings, store)])
     doubts = [conflicts_of(release.table("conflicts")), contradictions_in(corpus)]
+    doubts.append(refusals_of(release.table_or_empty("refused", REFUSED)))
     if check and (classifier := promoted_models(store).get("classifier")):
         seen = pl.concat([decided, *(each.select(PAIR) for each in doubts)])
         doubts.append(disagreements_in(corpus.join(seen, PAIR, "anti", maintain_order="left"), classifier, check))

@@ -33,16 +33,16 @@ class Wordings:
 
     @cached_property
     def usage(self) -> pl.DataFrame:
-        return self._table("usage", USAGE)
+        return self.release.table_or_empty("usage", USAGE)
 
     @cached_property
     def quotations(self) -> pl.Series:
-        return self._table("quotations", QUOTATIONS)["digest"]
+        return self.release.table_or_empty("quotations", QUOTATIONS)["digest"]
 
     @cached_property
     def glossary(self) -> pl.DataFrame:
         """If the built-in one was not listed, it still tells what it knows of the corpus's own pairs."""
-        entries = self._table("glossary", GLOSSARY)
+        entries = self.release.table_or_empty("glossary", GLOSSARY)
         if (entries["evidence"] == BUILT_IN).any():
             return entries
         built_in = read_built_in_glossary(self.language).with_columns(evidence=pl.lit(BUILT_IN), **PAIR_OF_ENTRY)
@@ -100,7 +100,3 @@ class Wordings:
     def _best_first(self, rows: pl.DataFrame) -> pl.DataFrame:
         order = ("key", pl.col("kind") != "preferred", pl.col("kind") == "synonym", -term_uses, "term_key")
         return rows.sort(order).unique(["key", "term_key"], keep="first", maintain_order=True)
-
-    def _table(self, name: str, schema: pl.Schema) -> pl.DataFrame:
-        """The releases of version 0.1 have none of these."""
-        return self.release.table(name) if name in self.release.manifest.rows else schema.to_frame()

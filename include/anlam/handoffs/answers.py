@@ -7,30 +7,24 @@ import polars as pl
 from anlam.handoffs.checks import Check, Rows, holds, one_of, same_keys, unique, within
 from anlam.handoffs.declaration import REJECTS, Handoff
 from anlam.handoffs.lexicon import ORIGINS
-from anlam.handoffs.requests import over_budget
-from anlam.records import DOMAINS, RELATIONS
-from anlam.records.plans import PlanFacts
-from anlam.settings import Gates, Settings
+from anlam.handoffs.quality import QUALITY, expect_quality, failing_jobs
+from anlam.handoffs.requests import lost_answers, over_budget
+from anlam.records import DOMAINS, PAIR, RELATIONS
+from anlam.records.plans import BUDGET, PlanFacts
+from anlam.settings import Settings
 from anlam.storage.output import Output
 
 ITEMS = pl.Schema({"key": pl.String, "reason": pl.String})
 """The reason why an item has no answer, or "" if it has one."""
-QUALITY = pl.Schema({"job": pl.Int64, "model": pl.String, "measure": pl.String, "hits": pl.Int64, "trials": pl.Int64})
 PAIRS = pl.Schema(
     dict.fromkeys(
         ("asked", "key1", "key2", "term1", "term2", "relation", "source", "domain", "evidence", "hypernym"), pl.String
     )
 )
-
-
-def quality_floors(gates: Gates) -> dict[str, float]:
-    return {"agreement": gates.min_agreement, "recognition": gates.min_recognised, "occurrence": 1 - gates.max_rejected}
-
-
-def is_good_enough(gates: Gates) -> pl.Expr:
-    """Over rows of QUALITY. Two standard deviations of grace keep a small job from failing by chance."""
-    floor, trials = pl.col("measure").replace_strict(quality_floors(gates), return_dtype=pl.Float64), pl.col("trials")
-    return pl.col("hits") >= floor * trials - 2 * (trials * floor * (1 - floor)).sqrt()
+FLAGS = pl.Schema(dict.fromkeys(("asked", "reason", "correction"), pl.String))
+"""The strings that an LLM takes for no terms, or for misspellings."""
+CHECKED = pl.Schema({**PAIRS, "reading": pl.String(), "confirmed": pl.Boolean()})
+"""The pairs and aliases that went to a second reading. The reading is "" if none came back."""
 
 
 def _expect_plan(plan: Output, settings: Settings) -> Iterator[Check]:
@@ -39,10 +33,24 @@ def _expect_plan(plan: Output, settings: Settings) -> Iterator[Check]:
     yield one_of("each item's shard is listed", items, "shard", [shard.name for shard in facts.shards] or [""])
     if facts.subject == "labelling":
         yield same_keys("every term is planned", plan.input("lexicon").table("lexicon", ["key"])["key"], items["key"])
-    if (budget := settings.budget_usd) is not None and facts.estimate.items:
-        claim = f"the month's spend and this plan's reserve stay within ${budget:,.2f} (labeller.budget_usd)"
+    if (budget := settings.budget_usd) is not None and facts.estimate.requests:
+        claim = f"the month's spend and this plan's reserve stay within ${budget:,.2f} ({BUDGET})"
         request = over_budget(facts, plan.manifest.settings.get("month", "the month"), budget)
         yield within(claim, facts.needed_usd, most=budget, unit="${:,.2f}", request=request)
+    if facts.lost_jobs:
+        claim = "no job that may have been billed has lost its answers"
+        yield within(claim, len(facts.lost_jobs), most=0, unit="{} lost", request=lost_answers(facts))
+
+
+def approved_limit(plan: Output | None) -> float:
+    """What a person has let the month spend, if they were asked that."""
+    if plan and (verdict := plan.verdict) and verdict.state == "approved" and verdict.fails_on(BUDGET):
+        return PlanFacts.model_validate(plan.facts).limit_usd
+    return 0
+
+
+def approved_losses(plan: Output | None) -> list[int]:
+    return plan.facts.get("lost_jobs", []) if plan and plan.passed else []
 
 
 def _expect_answers(shard: Output, settings: Settings) -> Iterator[Check]:
@@ -51,16 +59,7 @@ def _expect_answers(shard: Output, settings: Settings) -> Iterator[Check]:
     yield unique("each item occurs once", items, "key")
     yield within(f"all {planned:,} planned items are accounted for", len(items), least=planned, most=planned)
     yield holds("all that was found answers a question", shard.table("findings"), pl.col("asked").is_in(answered))
-    for measure, floor in quality_floors(settings.gates).items():
-        if len(rows := quality.filter(measure=measure)):
-            yield holds(_QUALITY_CLAIMS[measure].format(floor), rows, is_good_enough(settings.gates))
-
-
-_QUALITY_CLAIMS = {
-    "agreement": "each job agrees with the wordnet on {:.0%} of the pairs that it knows (gates.min_agreement)",
-    "recognition": "each job gives a known pair for {:.0%} of the terms that the wordnet knows (gates.min_recognised)",
-    "occurrence": "{:.0%} of each job's terms occur in their passages (gates.max_rejected)",
-}
+    yield from expect_quality(quality, settings.gates)
 
 
 def expect_pairs(pairs: Rows) -> Iterator[Check]:
@@ -75,6 +74,12 @@ def _expect_labels(shard: Output, settings: Settings) -> Iterator[Check]:
     yield from _expect_answers(shard, settings)
     yield from expect_pairs(pairs)
     yield one_of("every pair names its labeller", pairs, "source", ["llm", "offline"])
+    confirmed = shard.table("checked").filter("confirmed").select(*PAIR, "relation")
+    unread = pairs.filter(pl.col("relation") != "co-hyponym", source="llm").join(confirmed, [*PAIR, "relation"], "anti")
+    yield within("a second reading has confirmed each of the LLM's synonyms and antonyms", len(unread), most=0)
+    if not failing_jobs(shard.table("quality"), settings.gates):  # the floors were lowered, and only the gate cleared
+        claim = "every job has been read a second time (clear the shard's answer, and it will be)"
+        yield within(claim, len(shard.manifest.settings.get("unread", ())), most=0, unit="{} unread")
 
 
 def _expect_extracted(shard: Output, settings: Settings) -> Iterator[Check]:
@@ -98,9 +103,17 @@ PLAN = Handoff(
     },
     _expect_plan,
 )
-LABELS = Handoff("labels", {"items": ITEMS, "findings": PAIRS, "rejects": REJECTS, "quality": QUALITY}, _expect_labels)
+ANSWERS = {"items": ITEMS, "rejects": REJECTS, "quality": QUALITY}
 EXTRACTED = Handoff(
     "extracted",
-    {**LABELS.tables, "findings": pl.Schema({"asked": pl.String, "term": pl.String, "origin": pl.String})},
+    {**ANSWERS, "findings": pl.Schema(dict.fromkeys(("asked", "term", "origin"), pl.String))},
     _expect_extracted,
 )
+PROPOSALS = Handoff("proposals", {**ANSWERS, "findings": PAIRS, "flags": FLAGS}, _expect_answers)
+"""An LLM's pairs and aliases before their second reading. They go on only as LABELS."""
+READINGS = Handoff(
+    "readings",
+    {**ANSWERS, "findings": pl.Schema(dict.fromkeys(("asked", "reading", "model"), pl.String))},
+    _expect_answers,
+)
+LABELS = Handoff("labels", {**PROPOSALS.tables, "checked": CHECKED}, _expect_labels)

@@ -28,6 +28,9 @@ RECORDS = pl.Schema(
 GLOSSARY = pl.Schema({**ENTRIES, "evidence": pl.String()})
 CONFLICTS = pl.Schema(dict.fromkeys((*PAIR, "term1", "term2", "relation", "source", "evidence"), pl.String))
 """A row for each claim about a pair that was withheld because the claims differ."""
+REFUSED = pl.Schema(dict.fromkeys((*PAIR, "term1", "term2", "relation", "reading"), pl.String))
+"""An LLM's pairs that were withheld for what a second reading made of them; that is "" if none came back."""
+CLEANED = pl.Schema(dict.fromkeys(("key", "reason", "correction", "right_key"), pl.String))
 QUOTATIONS = pl.Schema({"digest": pl.UInt64})
 USAGE = pl.Schema({"key": pl.String, "uses": pl.Int64})
 WITHDRAWN = pl.Schema({"key": pl.String})
@@ -59,8 +62,9 @@ def _expect_records(output: Output) -> Iterator[Check]:
     yield one_of("every pair says how far it can be trusted", corpus, "trust", TRUSTS)
     withdrawn = output.table("withdrawn")["key"].implode()
     yield holds("no pair has a withdrawn term", corpus, ~pl.any_horizontal(pl.col(*PAIR).is_in(withdrawn)))
-    unresolved = corpus.join(output.scan("conflicts"), on=PAIR, how="semi")
-    yield within("no conflict is in the corpus", count_rows(unresolved), most=0, examples=unresolved)
+    for table, what in (("conflicts", "conflict"), ("refused", "refused pair")):
+        withheld = corpus.join(output.scan(table), on=PAIR, how="semi")
+        yield within(f"no {what} is in the corpus", count_rows(withheld), most=0, examples=withheld)
 
 
 def _expect_corpus(corpus: Output, settings: Settings) -> Iterator[Check]:
@@ -115,6 +119,15 @@ def _expect_teams(release: Output, settings: Settings) -> Iterator[Check]:
         yield from checks
 
 
+MERGED = {
+    "corpus": RECORDS,
+    "conflicts": CONFLICTS,
+    "refused": REFUSED,
+    "cleaned": CLEANED,
+    "withdrawn": WITHDRAWN,
+    "glossary": GLOSSARY,
+}
+"""A release has these as the merge wrote them."""
 DICTIONARY = Handoff(
     "dictionary",
     {"pairs": pl.Schema({**CONFLICTS, "domain": pl.String()}), "glossary": GLOSSARY, "rejects": REJECTS},
@@ -122,20 +135,17 @@ DICTIONARY = Handoff(
 )
 CORPUS = Handoff(
     "corpus",
-    {"corpus": RECORDS, "conflicts": CONFLICTS, "withdrawn": WITHDRAWN, "glossary": GLOSSARY, "rejects": REJECTS},
+    {**MERGED, "rejects": REJECTS},
     _expect_corpus,
 )
 CHANGES = Handoff("changes", {"changes": CHANGED, "month_changes": CHANGED}, _expect_changes)
 RELEASE = Handoff(
     "release",
     {
-        "corpus": RECORDS,
+        **MERGED,
         "lexicon": pl.Schema({**TERMS, "cluster": pl.Int64()}),
-        "conflicts": CONFLICTS,
-        "withdrawn": WITHDRAWN,
         "changes": CHANGED,
         "month_changes": CHANGED,
-        "glossary": GLOSSARY,
         "usage": USAGE,
         "quotations": QUOTATIONS,
         "unanswered": pl.Schema({"key": pl.String, "reason": pl.String}),

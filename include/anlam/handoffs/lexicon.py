@@ -19,7 +19,7 @@ from anlam.storage.output import Output
 Content = TypeVar("Content")
 
 ROLES = ("terms", "documents", "dictionaries", "glossaries", "reviews", "checks", "vectors")
-ORIGINS = ("seed", "definition", "abbreviation", "expansion", "phrase", "concept", "technical", "event", "fact")
+ORIGINS = ("seed", "definition", "abbreviation", "expansion", "phrase", "concept", "technical", "name", "event", "fact")
 
 
 def input_key(name: str, sha256: str) -> str:

@@ -19,6 +19,7 @@ def over_budget(plan: PlanFacts, month: str, budget_usd: float) -> ApprovalReque
         ),
         figures={
             ITEMS[plan.subject]: f"{estimate.items:,}",
+            **({"Pairs to read a second time": f"about {plan.pairs_to_check:,}"} if plan.pairs_to_check else {}),
             "Estimated cost": f"${estimate.usd:,.2f}",
             f"Reserve for a low estimate ({RESERVE - 1:.0%})": f"${estimate.usd * (RESERVE - 1):,.2f}",
             "Already spent or reserved this month": f"${plan.committed_usd:,.2f}",
@@ -27,6 +28,17 @@ def over_budget(plan: PlanFacts, month: str, budget_usd: float) -> ApprovalReque
         },
         effect=f"The plan's jobs are ordered and billed. The limit for {month} becomes {limit}.",
         alternative="List fewer terms or documents, or change `labeller.budget_usd`.",
+    )
+
+
+def lost_answers(plan: PlanFacts) -> ApprovalRequest:
+    jobs = ", ".join(map(str, plan.lost_jobs))
+    return ApprovalRequest(
+        question="Pay again for answers that were lost?",
+        why="A job has run, and so was billed, but its answers are not in the staging bucket.",
+        figures={"Lost jobs": jobs, "Estimated cost of this plan": f"${plan.estimate.usd:,.2f}"},
+        effect="The lost jobs are booked at the most that they can have cost, and their items are asked again.",
+        alternative="Restore the job's folder in the staging bucket: the next run then takes its answers from there.",
     )
 
 

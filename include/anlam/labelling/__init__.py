@@ -12,9 +12,11 @@ if TYPE_CHECKING:
 
 def labeller_for(run: Run, subject: Subject) -> "Labeller":
     if isinstance(run.settings.labeller, Llm):
+        from anlam.labelling.checked import CheckedLabeller
         from anlam.labelling.llm import LlmLabeller
 
-        return LlmLabeller(run, subject, run.settings.labeller)
+        settings = run.settings.labeller
+        return CheckedLabeller(run, settings) if subject == "labelling" else LlmLabeller(run, subject, settings)
     from anlam.labelling.offline import OfflineLabeller
 
     return OfflineLabeller(run, subject)

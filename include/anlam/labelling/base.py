@@ -1,5 +1,5 @@
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import polars as pl
@@ -18,6 +18,8 @@ class Quote:
     """The items that were offered, with the flags `ask` and `pilot`."""
     estimate: Estimate
     committed_usd: float = 0
+    pairs_to_check: int = 0
+    lost_jobs: list[int] = field(default_factory=list)
 
 
 class Labeller(ABC):

@@ -26,7 +26,7 @@ class OfflineLabeller(Labeller):
         run, keys = self.run, items["key"].to_list()
         inputs = {name: plan.input(name) for name in ("lexicon", "clusters")}
         recipe = LABELS.recipe(
-            run.store, 2, inputs, kind="offline", rules=run.rules, items=len(keys), keys=digest_of(keys)
+            run.store, 3, inputs, kind="offline", rules=run.rules, items=len(keys), keys=digest_of(keys)
         )
         if done := recipe.find():
             return done

@@ -1,17 +1,27 @@
 """What the ledger knows, at one moment, of some items."""
 
+from functools import cached_property
+
 import polars as pl
 
-from anlam.handoffs.answers import is_good_enough
+from anlam.handoffs.quality import failing_jobs, floors
 from anlam.llm.archive import jobs_about, parsed_job, questions_of
-from anlam.llm.ledger import Job, Ledger
+from anlam.llm.ledger import Job, Ledger, add_mark
+from anlam.llm.providers.base import NO_REPLY
 from anlam.llm.tasks.base import Task
 from anlam.settings.labeller import Llm
 from anlam.storage.digests import digest_of
 from anlam.storage.output import Output, numbered
 
 HISTORY = pl.Schema(
-    {"key": pl.String, "reason": pl.String, "job": pl.Int64, "current": pl.Boolean, "usable": pl.Boolean}
+    {
+        "key": pl.String,
+        "reason": pl.String,
+        "job": pl.Int64,
+        "current": pl.Boolean,
+        "usable": pl.Boolean,
+        "counts": pl.Boolean,
+    }
 )
 
 
@@ -31,15 +41,36 @@ class StoredAnswers:
         """A row for each time that an item was asked about, oldest first."""
 
     def is_current(self, job: Job) -> bool:
-        model = (self.settings.model, self.settings.thinking_level)
-        return (job.intent.model, job.intent.thinking) == model and self.task.was_asked_by(job.intent)
+        model = (self.settings.kind, self.settings.model, self.settings.thinking_level)
+        return (job.intent.provider, job.intent.model, job.intent.thinking) == model and self.task.was_asked_by(
+            job.intent
+        )
+
+    def is_forgiven(self, job: Job) -> bool:
+        """Whether a person has said that what went wrong with it is to be asked again."""
+        run = self.task.run
+        return job.intent.run_id != run.id and not {"failed", self.task.subject}.isdisjoint(run.ask_again)
 
     def _history(self, job: Job, parsed: Output) -> pl.DataFrame:
-        """Answers that fail their gate are asked again once the model or prompt is another. Until then the same
-        question would get the same answer, so they stay and keep failing."""
-        is_good = parsed.table("quality").select(is_good_enough(self.task.run.settings.gates).all()).item()
-        items, current = parsed.table("items"), self.is_current(job)
-        return items.with_columns(job=pl.lit(job.number, pl.Int64), current=current, usable=current or is_good)
+        """Answers that have never passed their gate are asked again once the model or prompt is another. Until then
+        the same question would get the same answer, so they stay and keep failing. Those of version 0.1 stay too."""
+        current, is_proven = self.is_current(job), "passed" in job.marks or job.intent.ceiling_usd is None
+        is_dropped = self._failed_mark in job.marks and (self.is_forgiven(job) or not (current or is_proven))
+        flags = {"current": current, "usable": not is_dropped, "counts": current and not self.is_forgiven(job)}
+        return parsed.table("items").with_columns(job=pl.lit(job.number, pl.Int64), **flags)
+
+    @cached_property
+    def _failed_mark(self) -> str:
+        """It holds only for the floors and the second reader by which the job failed."""
+        settings = self.task.run.settings
+        reader = settings.llm.checker if self.task.subject == "labelling" else None
+        return f"failed-{digest_of([floors(settings.gates), reader and reader.model])[:12]}"
+
+    def record_judgement(self, quality: pl.DataFrame, is_complete: bool = True) -> None:
+        failing, judged = failing_jobs(quality, self.task.run.settings.gates), set(quality["job"])
+        for job in self.jobs:
+            if job.number in failing or (job.number in judged and is_complete):
+                add_mark(self.store, job, self._failed_mark if job.number in failing else "passed")
 
     @property
     def current_jobs(self) -> list[Job]:
@@ -56,17 +87,26 @@ class StoredAnswers:
         return self.history.filter("usable", reason="").group_by("key").agg(pl.last("job", "current"))
 
     @property
+    def settled(self) -> pl.DataFrame:
+        """The answers that are not to be asked again."""
+        return self.answers.filter("current") if self.task.subject in self.task.run.ask_again else self.answers
+
+    @property
     def wanted(self) -> pl.DataFrame:
         """The keys to ask about, with the `tries` that this model and prompt have failed at."""
-        again = self.task.subject in self.task.run.ask_again
-        settled = self.answers.filter("current") if again else self.answers
-        failed = self.history.filter("current", ~pl.col("reason").str.starts_with("no row came back"))
+        failed = self.history.filter("counts", pl.col("reason") != "", ~pl.col("reason").str.starts_with(NO_REPLY))
         tries = failed.group_by("key").len("tries")
-        return self.keys.join(settled, "key", "anti").join(tries, "key", "left").fill_null(0)
+        return self.keys.join(self.settled, "key", "anti").join(tries, "key", "left").fill_null(0)
+
+    @property
+    def worth_asking(self) -> pl.DataFrame:
+        """Items that were given up are asked only beside new ones, so that a rerun is free."""
+        wanted = self.wanted
+        return wanted.clear() if wanted["key"].is_in(self.given_up().implode()).all() else wanted
 
     def not_ordered(self, items: pl.DataFrame) -> pl.DataFrame:
-        """Without those of the open jobs, whose money is reserved already."""
-        for job in self.open_jobs:
+        """Without those of the running jobs, whose money is reserved already."""
+        for job in filter(lambda job: job.is_running, self.jobs):
             items = items.join(questions_of(self.store, job).select("key").collect(), "key", "anti")
         return items
 
@@ -93,17 +133,18 @@ class StoredAnswers:
         parsed_jobs = {number: self.parsed_jobs[number] for number in outcomes["job"].drop_nulls().unique().sort()}
         recipe = handoff.recipe(
             self.store,
-            1,
+            2,
             numbered("job", list(parsed_jobs.values())),
             items=len(outcomes),
             outcomes=digest_of(outcomes.rows()),
         )
         if done := recipe.find():
             return done
-        parts = {name: [handoff.tables[name].to_frame()] for name in ("findings", "rejects", "quality")}
+        parts = {name: [schema.to_frame()] for name, schema in handoff.tables.items() if name != "items"}
         for number, parsed in parsed_jobs.items():
-            keys = outcomes.filter(job=number)["key"].implode()
-            parts["findings"].append(parsed.scan("findings").filter(pl.col("asked").is_in(keys)).collect())
-            parts["rejects"].append(parsed.table("rejects"))
-            parts["quality"].append(parsed.table("quality"))
+            is_its_own = pl.col("asked").is_in(outcomes.filter(job=number)["key"].implode())
+            for name, tables in parts.items():
+                tables.append(
+                    parsed.scan(name).filter(is_its_own if "asked" in handoff.tables[name] else True).collect()
+                )
         return recipe.write({"items": outcomes, **{name: pl.concat(tables) for name, tables in parts.items()}})

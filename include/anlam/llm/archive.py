@@ -9,23 +9,29 @@ from tempfile import TemporaryDirectory
 import polars as pl
 from pydantic import ValidationError
 
-from anlam.handoffs.answers import QUALITY
 from anlam.handoffs.declaration import REJECTS
+from anlam.handoffs.quality import QUALITY
 from anlam.llm.ledger import Job, Receipt, questions_key, rows_key
 from anlam.llm.providers import provider_class
-from anlam.llm.providers.base import Reply
+from anlam.llm.providers.base import CUT_OFF, NO_REPLY, Reply
 from anlam.llm.requests import Request
 from anlam.llm.tasks.base import Answer, Answers, Task
 from anlam.storage.base import Store
 from anlam.storage.digests import file_digest
 from anlam.storage.output import Output, scan_table
 
+LEFT_OUT, INVALID = "left out of the answer", "the answer is not the JSON that was asked for"
+WASTED = (LEFT_OUT, INVALID, CUT_OFF)
+"""The reasons for an item to have no answer though the model wrote one, and was paid for it."""
+
 
 def keep_questions(store: Store, requests: Sequence[Request]) -> str:
-    rows = ((request.id, *item) for request in requests for item in zip(request.keys, request.texts, strict=True))
+    rows = [(each.id, *item, each.max_input, each.max_output) for each in requests for item in each.items]
     with TemporaryDirectory() as scratch:
         path = Path(scratch, "questions")
-        pl.DataFrame(list(rows), schema=["request", "key", "text"], orient="row").write_parquet(path)
+        pl.DataFrame(rows, schema=["request", "key", "text", "max_input", "max_output"], orient="row").write_parquet(
+            path
+        )
         store.upload(questions_key(file_digest(path)), path)
         return file_digest(path)
 
@@ -98,9 +104,11 @@ def parsed_job(task: Task, job: Job, receipt: Receipt) -> Output:
 
 
 def _read(task: Task[Answer], job: Job, receipt: Receipt) -> dict[str, pl.DataFrame]:
-    questions = questions_of(task.run.store, job).collect()
+    questions = (
+        questions_of(task.run.store, job).with_columns(number=pl.int_range(1, pl.len() + 1).over("request")).collect()
+    )
     replies, strays = replies_of(task.run.store, job, receipt.rows)
-    reasons = {request: reply.failure or "left out of the answer" for request, reply in replies.items()}
+    reasons = {request: reply.failure or LEFT_OUT for request, reply in replies.items()}
 
     def answers() -> Answers[Answer]:
         for request, reply in sorted(replies.items()):
@@ -108,16 +116,18 @@ def _read(task: Task[Answer], job: Job, receipt: Receipt) -> dict[str, pl.DataFr
                 if not reply.failure:
                     yield request, task.answer.model_validate_json(reply.text)
             except ValidationError:
-                reasons[request] = "the answer is not the JSON that was asked for"
+                reasons[request] = INVALID
 
     parsed = task.read(questions, answers(), job.intent.model)
-    missing = f"no row came back from a job that ended as {receipt.state}"
+    missing = f"{NO_REPLY} from a job that ended as {receipt.state}"
     reason = pl.col("request").replace_strict(reasons, default=missing, return_dtype=pl.String)
     is_answered = pl.col("key").is_in(parsed.answered.implode())
     quality = [(job.number, job.intent.model, measure, *counts) for measure, counts in parsed.quality.items()]
-    return {
-        "items": questions.select("key", reason=pl.when(is_answered).then(pl.lit("")).otherwise(reason)),
-        "findings": parsed.findings,
-        "rejects": pl.concat([pl.DataFrame(strays, REJECTS, orient="row"), parsed.rejects.select(REJECTS.names())]),
+    items = questions.select("key", reason=pl.when(is_answered).then(pl.lit("")).otherwise(reason))
+    return parsed.tables | {
+        "items": items.unique("key", keep="first", maintain_order=True),
+        "rejects": pl.concat(
+            [pl.DataFrame(strays, REJECTS, orient="row"), parsed.tables["rejects"].select(REJECTS.names())]
+        ),
         "quality": pl.DataFrame(quality, QUALITY, orient="row"),
     }

@@ -1,4 +1,4 @@
-"""Every batch job ever ordered, and what it cost. Entries are only ever added.
+"""Every job ever ordered, and what it cost. Entries are only ever added.
 
 Job n can be entered only by someone who has read jobs 1 to n-1, because entering it is a write to a key that must be
 free. That one write claims the job's items and reserves its money, across all shards and runs.
@@ -6,16 +6,18 @@ free. That one write claims the job's items and reserves its money, across all s
 
 import json
 import re
-from collections.abc import Iterable, Mapping
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from dataclasses import dataclass
-from datetime import datetime
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from itertools import count
 
 from pydantic import Field
 
 from anlam.records.base import Stored
-from anlam.records.plans import RESERVE, Estimate
+from anlam.records.plans import Estimate
 from anlam.settings.labeller import Price
 from anlam.storage.base import REQUESTS, Damaged, Document, Store
 from anlam.storage.digests import digest_of
@@ -23,6 +25,10 @@ from anlam.storage.manifest import Format
 
 JOBS = "answers/jobs"
 ENTRY = re.compile(rf"{JOBS}/(\d{{6}})/(?:intent|submission|receipt|write-off)\.json")
+PROBE = "probe"
+"""The topic of a job by which `anlam doctor` tries a model."""
+MARK = re.compile(rf"{JOBS}/(\d{{6}})/(lost|passed|failed-\w+)\.txt")
+UNRECORDED_CEILING = 7  # times its estimate: what the caps of version 0.1 came to
 
 
 class Intent(Stored):
@@ -48,6 +54,8 @@ class Intent(Stored):
     questions: str
     """The SHA-256 of the table of what each request asks."""
     estimate: Estimate
+    ceiling_usd: float | None = None
+    """Its cost if every request used all that it may. Version 0.1 recorded none."""
     at: datetime
     approved_usd: float = 0
     """The month's limit, if a person had raised it."""
@@ -67,6 +75,7 @@ class Receipt(Stored):
     input_tokens: int
     output_tokens: int
     usd: float
+    """With each row that may have run, but did not say what it used, at the most that it can have cost."""
 
 
 class WriteOff(Stored):
@@ -83,6 +92,8 @@ class Job:
     submission: Submission | None = None
     receipt: Receipt | None = None
     written_off: bool = False
+    marks: frozenset[str] = frozenset()
+    """Whether its answers are `lost`, have ever `passed` their gate, or have `failed-` it under certain floors."""
 
     @property
     def folder(self) -> str:
@@ -95,12 +106,35 @@ class Job:
         return {questions_key(self.intent.questions): self.intent.questions, **rows}
 
     def is_for(self, subject: str, shard: str) -> bool:
-        return self.intent.topic.startswith(subject) and self.intent.shard == shard
+        return self.subject == subject and self.intent.shard == shard
+
+    @property
+    def task(self) -> str:
+        return self.intent.topic.partition("-")[0]
+
+    @property
+    def subject(self) -> str:
+        """Whose shards order it."""
+        return "labelling" if self.task == "checking" else self.task
+
+    @property
+    def is_lost(self) -> bool:
+        """It stays open, so that its answers are taken if they turn up again."""
+        return "lost" in self.marks and not self.receipt and not self.written_off
+
+    @property
+    def is_running(self) -> bool:
+        return not (self.receipt or self.written_off or self.is_lost)
+
+    @property
+    def ceiling_usd(self) -> float:
+        ceiling = self.intent.ceiling_usd
+        return self.intent.estimate.usd * UNRECORDED_CEILING if ceiling is None else ceiling
 
     @property
     def usd(self) -> float:
         """What it cost or, until it has ended, what is reserved for it."""
-        return self.receipt.usd if self.receipt else self.intent.estimate.usd * RESERVE
+        return self.receipt.usd if self.receipt else self.ceiling_usd
 
 
 def job_folder(number: int) -> str:
@@ -121,16 +155,24 @@ def add_entry(store: Store, key: str, entry: Stored) -> bool:
     return store.create(key, json.dumps(fields | {"checksum": digest_of(fields)}, indent=1).encode())
 
 
+def add_mark(store: Store, job: Job, mark: str) -> None:
+    if mark not in job.marks:
+        store.create(f"{job.folder}/{mark}.txt", datetime.now(UTC).isoformat().encode())
+
+
 def has_right_checksum(entry: bytes) -> bool:
     """Version 0.1 wrote none."""
     fields = json.loads(entry)
     return fields.pop("checksum", None) in (None, digest_of(fields))
 
 
-def first_intent(store: Store) -> Intent | None:
+def first_intents(store: Store) -> Iterator[Intent]:
+    """In order, and read only as far as they are needed."""
     with suppress(Damaged):
-        return store.load(f"{job_folder(1)}/intent.json", Intent)
-    return None
+        for number in count(1):
+            if not (intent := store.load(f"{job_folder(number)}/intent.json", Intent)):
+                return
+            yield intent
 
 
 def last_job_number(keys: Iterable[str]) -> int:
@@ -162,7 +204,10 @@ class Ledger:
         self.last_number = last_job_number(stamps)
         with ThreadPoolExecutor(REQUESTS) as pool:
             jobs = pool.map(lambda number: read_job(store, number, stamps), range(1, self.last_number + 1))
-        self.jobs = list(filter(None, jobs))
+        marks = defaultdict(set)
+        for found in filter(None, map(MARK.fullmatch, stamps)):
+            marks[int(found[1])].add(found[2])
+        self.jobs = [replace(job, marks=frozenset(marks[job.number])) for job in jobs if job]
 
     def committed(self, month: str) -> float:
         return sum(job.usd for job in self.jobs if job.intent.month == month)

@@ -1,7 +1,8 @@
 """Trying everything that a run will need, before the run does."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
 from uuid import uuid4
@@ -10,9 +11,11 @@ import polars as pl
 
 from anlam.corpus.identity import check_store
 from anlam.errors import AnlamError
+from anlam.handoffs.quality import is_good_enough
+from anlam.llm.ledger import PROBE
 from anlam.llm.providers import provider_for
 from anlam.llm.shard import ShardWork
-from anlam.llm.tasks.labelling import Labelling
+from anlam.llm.tasks import TASKS, task_for
 from anlam.maintenance import verification
 from anlam.readers.sources import list_sources
 from anlam.run import Run, Waiting
@@ -26,25 +29,26 @@ class Finding(NamedTuple):
     detail: str
 
 
-class Probe(Labelling):
-    """The real prompt, a term a row, under a name of its own so that the corpus never uses its answers."""
-
-    request_sizes = (1,)
-
-    def __init__(self, run: Run) -> None:
-        super().__init__(run)
-        self.name = f"probe-{uuid4().hex}"
-
-
 def examine(run: Run, live: bool, verify: bool) -> Iterator[Finding]:
     trials: list[tuple[str, Callable[[], str], str]] = [
         ("inputs", partial(_inputs, run), "correct the path under [inputs] or [vectors]"),
         ("store", partial(_store, run), "correct `store`, or the rights to it"),
     ]
-    if isinstance(run.settings.labeller, Llm):
-        trials += provider_for(run.settings.llm, run.access).checks()
+    if isinstance(labeller := run.settings.labeller, Llm):
+        trials += provider_for(labeller, run.access).checks()
+        if labeller.checker:
+            trials += [
+                (f"checker's {name}", trial, advice)
+                for name, trial, advice in provider_for(labeller.checker, run.access).checks()
+            ]
     if live:
-        trials.append(("live job", partial(_live_job, run, run.settings.llm), "fix that, and try again"))
+        probes = {
+            subject: _probe(run, subject) for subject in TASKS if subject != "extraction" or run.settings.llm.extract
+        }
+        trials += [
+            (f"live {subject}", partial(_live_job, probe, probes.values()), "fix that, and try again")
+            for subject, probe in probes.items()
+        ]
     for subject, trial, advice in trials:
         try:
             yield Finding(subject, True, trial())
@@ -91,14 +95,23 @@ def _store(run: Run) -> str:
     return f"{run.store.location} takes conditional writes"
 
 
-def _live_job(run: Run, settings: Llm) -> str:
-    probe = Probe(run)
-    terms = [cluster[0] for cluster in probe.examples["question"]["ask"]]
-    keys = [run.language.key(term) for term in terms]
-    items = pl.DataFrame({"key": keys, "text": terms, "cluster": range(len(terms)), "ask": True})
-    work = ShardWork(probe, settings.model_copy(update={"attempts": 1}), None, "doctor", items)
-    while isinstance(output := work.proceed(), Waiting):
-        time.sleep(settings.poll_seconds)
+def _probe(run: Run, subject: str) -> ShardWork:
+    """The real prompt, on the terms of its own example."""
+    task, settings = task_for(run, subject, f"{PROBE}-{uuid4().hex}"), run.settings.llm
+    reader = settings.second_reader if subject == "checking" else settings
+    items = pl.DataFrame(task.example_items(), orient="row").with_columns(cluster=pl.int_range(pl.len()), ask=True)
+    return ShardWork(task, reader.model_copy(update={"attempts": 1}), None, "doctor", items)
+
+
+def _live_job(probe: ShardWork, all_probes: Iterable[ShardWork]) -> str:
+    while isinstance(stored := probe.proceed(), Waiting):
+        for other in all_probes:  # a batch job may take hours, so they wait side by side
+            with suppress(AnlamError, OSError):
+                other.proceed()
+        time.sleep(probe.settings.poll_seconds)
+    output = stored.gather()
     if reasons := set(output.table("items")["reason"]) - {""}:
-        raise AnlamError(f"a row got no answer: {reasons.pop()}")
-    return f"{settings.model} answered {len(terms)} rows with {output.manifest.rows['findings']} pairs"
+        raise AnlamError(f"an item got no answer: {reasons.pop()}")
+    for *_, measure, hits, trials in output.table("quality").filter(~is_good_enough(probe.run.settings.gates)).rows():
+        raise AnlamError(f"{probe.settings.model} scores {hits} of {trials} on {measure}")
+    return f"{probe.settings.model} answered {len(probe.items)} items, with {output.manifest.rows['findings']} findings"

@@ -24,8 +24,8 @@ from anlam.storage.base import Store
 from anlam.storage.folder import FolderStore
 from anlam.storage.output import Output
 
-# The paper's documents added 33,000 terms; 48 MB of statutes are about 15,000 passages.
-NEW_TERMS_PER_PASSAGE = 2
+# Recorded answers had 3 to 8, but later passages repeat what earlier ones found. The paper had about 2.
+NEW_TERMS_PER_PASSAGE = 3
 STAND_IN_TERM = "x" * 24
 
 
@@ -38,6 +38,8 @@ class Forecast(Stored):
     passages: int
     expected_terms: int
     """A guess at the terms that those passages will add. They count in the figures below."""
+    pairs_to_check: int
+    """In a second reading: stored ones, and those expected."""
     requests: int
     input_tokens: int
     output_tokens: int
@@ -51,6 +53,8 @@ class Forecast(Stored):
             return f"{lines[0]}, at no cost"
         if self.passages:
             lines.append(f"{self.passages:,} passages to read, which may add about {self.expected_terms:,} terms")
+        if self.pairs_to_check:
+            lines.append(f"About {self.pairs_to_check:,} pairs to read a second time")
         lines.append(
             f"{self.requests:,} requests, about {self.input_tokens:,} tokens in and {self.output_tokens:,} out"
         )
@@ -74,7 +78,8 @@ def preview(run: Run) -> Forecast:
 def estimate_retry(run: Run, plan: Output, shard: str) -> Estimate:
     """What a failed shard would ask if it were cleared now. Items that have failed go in smaller, dearer requests."""
     subject = PlanFacts.model_validate(plan.facts).subject
-    ask_again = (subject,) if plan.manifest.settings.get("ask_again") else ()
+    asked = plan.manifest.settings.get("ask_again") or ()
+    ask_again = (subject,) if asked is True else tuple(asked)  # a plan of version 0.1 has a Boolean
     with TemporaryDirectory() as scratch:
         run = replace(run, store=Overlay(Path(scratch), run.store), ask_again=ask_again)
         return labeller_for(run, subject).estimate_retry(plan, shard, items_of(plan, shard))
@@ -91,8 +96,8 @@ def _forecast(run: Run) -> Forecast:
     terms = _as_questions(run, build_lexicon(run, inputs, documents, plan, read_before))
     labeller, expected = labeller_for(run, "labelling"), facts.estimate.items * NEW_TERMS_PER_PASSAGE
     quote = labeller.quote(terms)
-    guess = labeller.quote(_stand_ins(expected)).estimate if expected else Estimate()
-    estimates = (facts.estimate, quote.estimate, guess)
+    quotes = [quote, labeller.quote(_stand_ins(expected))] if expected else [quote]
+    estimates = (facts.estimate, *(each.estimate for each in quotes))
     return Forecast(
         month=run.month,
         labeller=getattr(paid, "model", paid.kind),
@@ -100,6 +105,7 @@ def _forecast(run: Run) -> Forecast:
         terms=quote.estimate.items,
         passages=facts.estimate.items,
         expected_terms=expected,
+        pairs_to_check=sum(each.pairs_to_check for each in quotes),
         requests=sum(estimate.requests for estimate in estimates),
         input_tokens=sum(estimate.input_tokens for estimate in estimates),
         output_tokens=sum(estimate.output_tokens for estimate in estimates),

@@ -15,7 +15,7 @@ from anlam.maintenance.runs import RunRecord, recorded_runs
 from anlam.records.task_ids import TRAINING
 from anlam.storage import models, releases
 from anlam.storage.base import Store
-from anlam.storage.lease import pruning_lease
+from anlam.storage.lease import PRUNING
 from anlam.storage.output import find_output, follow_ref
 from anlam.storage.releases import REF_PATTERN, month_and_revision
 
@@ -65,7 +65,7 @@ def plan_pruning(store: Store, keep: int) -> Pruning:
 
 def prune(store: Store, keep: int, person: str) -> Pruning:
     """Tasks that start meanwhile wait until it is over."""
-    with pruning_lease(store) as renew:
+    with PRUNING.held(store) as renew:
         _wait_for_tasks(store, renew)
         models.move_models_out_of_work(store)
         pruning = plan_pruning(store, keep)

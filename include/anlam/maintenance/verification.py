@@ -1,4 +1,4 @@
-"""Parsed a store back, to find damage before a run does."""
+"""Reading a store back, to find damage before a run does."""
 
 import re
 from collections.abc import Iterator
@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 from anlam.errors import AnlamError
 from anlam.llm import ledger
-from anlam.llm.jobs import JobRunner
 from anlam.llm.ledger import JOBS, Job, WriteOff, job_folder
-from anlam.llm.providers import provider_for
+from anlam.llm.runners import runner_for, settings_of
+from anlam.llm.runners.batch import BatchRunner
 from anlam.readers.files import is_system_file
 from anlam.run import Run
 from anlam.storage import models, releases
@@ -107,10 +107,10 @@ def _damaged_output(store: Store, ref: str, *, passed: bool) -> list[str]:
 
 def refetch_rows(run: Run) -> Iterator[Job]:
     """The jobs whose damaged answers were whole in the staging bucket. They are stored under their SHA-256."""
-    runner = JobRunner(run.store, provider_for(run.settings.llm, run.access))
     for job in ledger.Ledger(run.store).jobs:
         is_damaged = job.receipt and any("/rows/" in key for key in _mismatches(run.store, job.files))
-        if job.receipt and is_damaged and runner.fetch_rows(job.intent.output) == job.receipt.rows:
+        runner = is_damaged and (settings := settings_of(run, job)) and runner_for(run, settings)
+        if job.receipt and isinstance(runner, BatchRunner) and runner.fetch_rows(job.intent.output) == job.receipt.rows:
             yield job
 
 

@@ -7,9 +7,12 @@ from anlam.records.base import Stored
 
 Subject = Literal["extraction", "labelling"]
 SUBJECTS: tuple[Subject, ...] = get_args(Subject)
+ASK_AGAIN = (*SUBJECTS, "checking", "failed")
+"""What `ask_again` may name: a task, or the answers of any task that failed their gate."""
 PILOT = "pilot"
+BUDGET = "labeller.budget_usd"
 
-# A job reserves this many times its estimate until its real cost is known.
+# A plan needs this many times its estimate to be left of the budget, so that it does not stop half done.
 RESERVE = 1.25
 
 
@@ -19,6 +22,10 @@ class Estimate(Stored):
     input_tokens: int = 0
     output_tokens: int = 0
     usd: float = 0
+
+    def plus(self, other: "Estimate") -> "Estimate":
+        """With the cost of other work for the same items."""
+        return Estimate(**{name: value + getattr(other, name) * (name != "items") for name, value in self})
 
 
 class PlannedShard(Stored):
@@ -34,6 +41,10 @@ class PlanFacts(Stored):
     estimate: Estimate
     committed_usd: float
     """What the month had spent or reserved when the plan was made."""
+    pairs_to_check: int = 0
+    """Stored ones, and those expected of the items. The estimate includes them."""
+    lost_jobs: list[int] = []
+    """Their items are in the estimate again."""
 
     @property
     def needed_usd(self) -> float:

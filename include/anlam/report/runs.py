@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
 
 from anlam.llm.ledger import Job, Ledger
-from anlam.records.plans import PlanFacts
+from anlam.records.plans import BUDGET, PlanFacts
 from anlam.records.scores import Scores
 from anlam.records.statistics import Statistics
 from anlam.records.task_ids import LISTING, TRAINING
@@ -81,7 +81,8 @@ def _budget(settings: Settings, tasks: Sequence[TaskView], state: State) -> floa
 
 
 def _approved_limits(records: Sequence[StageRecord], jobs: Sequence[Job]) -> list[float]:
-    approved = (each.manifest for each in records if each.stage.state == "approved")
+    gates = ((each.manifest, each.stage.gate) for each in records if each.stage.state == "approved")
+    approved = (manifest for manifest, gate in gates if gate and gate.fails_on(BUDGET))
     plans = [PlanFacts.model_validate(each.facts) for each in approved if each and each.handoff == "plan"]
     return [*(plan.limit_usd for plan in plans), *(job.intent.approved_usd for job in jobs)]
 

@@ -44,9 +44,12 @@ def _with_jobs(shard: Shard, subject: str, jobs: Sequence[ledger.Job]) -> Shard:
 
 
 def _job(job: ledger.Job) -> JobView:
-    state = job.receipt.state if job.receipt else "submitted" if job.submission else "ordered"
+    state = (
+        job.receipt.state if job.receipt else "lost" if job.is_lost else "submitted" if job.submission else "ordered"
+    )
     return JobView(
         number=job.number,
+        task=job.task,
         id=job.submission.job if job.submission else None,
         state=state.lower().replace("_", " "),
         requests=job.intent.estimate.requests,

@@ -59,6 +59,7 @@ class Stage(Stored):
 
 class JobView(Stored):
     number: int
+    task: str
     id: str | None
     state: str
     requests: int

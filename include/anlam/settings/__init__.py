@@ -46,7 +46,12 @@ class Gates(Section):
     max_unreadable: Share = 0.1
     max_unanswered: Share = 0.02
     min_agreement: Share = 0.6
-    min_recognised: Share = 0.1
+    min_recognised: Share = 0.25
+    min_linked: Share = 0.4
+    min_attested: Share = 0.6
+    min_yield: Share = 0.2
+    min_confirmed: Share = 0.8
+    min_controls: Share = 0.85
     max_drift: float = Field(default=0.25, ge=0)
 
 
@@ -135,6 +140,6 @@ def _line_at_fault(text: str, error: tomllib.TOMLDecodeError) -> str:
 
 
 def _explain(error: Any) -> str:
-    name = ".".join(str(part) for part in error["loc"] if part not in ("offline", "vertex"))
+    name = ".".join(str(part) for part in error["loc"] if part not in ("offline", "vertex", "openai"))
     problem = {"extra_forbidden": "is not a setting here", "missing": "is required"}.get(error["type"])
     return f"{name} {problem}" if problem else f"{name}: {error['msg'].removeprefix('Value error, ')}"

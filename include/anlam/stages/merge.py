@@ -6,12 +6,16 @@ from pathlib import Path
 import polars as pl
 
 from anlam.corpus.baseline import find_baseline, listed_terms, wrongly_withdrawn
+from anlam.corpus.cleaning import cleaned_terms, corrected
+from anlam.corpus.entries import standing, with_aliases
 from anlam.corpus.merging import BUILT_IN_GLOSSARY, CLAIMS, OWN_GLOSSARY, REVIEW, merge
+from anlam.handoffs.answers import LABELS
 from anlam.handoffs.checks import count_rows
 from anlam.handoffs.corpus import CORPUS, WITHDRAWN
 from anlam.handoffs.lexicon import input_digest, read_inputs
-from anlam.knowledge.glossary import BUILT_IN, PAIR_OF_ENTRY, PAIRED, pairs_of
+from anlam.knowledge.glossary import BUILT_IN, pairs_of
 from anlam.records import PAIR
+from anlam.records.statistics import Agreement
 from anlam.run import Run
 from anlam.storage.digests import digest_of
 from anlam.storage.output import Output, numbered
@@ -23,7 +27,7 @@ def merge_pairs(run: Run, inputs: Output, lexicon: Output, dictionary: Output, s
     withdrawn = _withdrawn(run, terms)
     recipe = CORPUS.recipe(
         run.store,
-        2,
+        3,
         {"lexicon": lexicon, "dictionary": dictionary, **numbered("shard", shards)},
         rules=run.rules,
         reviews=input_digest(inputs, "reviews"),
@@ -32,9 +36,14 @@ def merge_pairs(run: Run, inputs: Output, lexicon: Output, dictionary: Output, s
     if done := recipe.find():
         return done
     reviews = read_inputs(inputs, "reviews", lambda path: _decisions(run, path))
+    checked, flags = (
+        pl.concat([LABELS.tables[name].to_frame(), *(shard.table(name) for shard in shards)])
+        for name in ("checked", "flags")
+    )
     parts = [
         CLAIMS.to_frame(eager=False),
         *(shard.scan("findings") for shard in shards),
+        checked.lazy().filter(~pl.col("confirmed"), pl.col("relation") != "alias"),
         dictionary.scan("pairs"),
         _glossary_claims(dictionary.table("glossary")),
         *(
@@ -47,27 +56,25 @@ def merge_pairs(run: Run, inputs: Output, lexicon: Output, dictionary: Output, s
         .select(CLAIMS.names())
         .with_columns(pl.col("hypernym").fill_null(""), pl.col("authority").fill_null(0))
     )
-    tables = merge(claims, terms, withdrawn["key"], run.language)
-    glossary = _standing(dictionary.table("glossary"), withdrawn, [decisions for _, decisions in reviews])
-    return recipe.write({**tables, "withdrawn": withdrawn, "glossary": glossary}, facts={"rows_in": count_rows(claims)})
+    cleaned = cleaned_terms(run, flags, claims)
+    tables = merge(corrected(claims, cleaned), terms, withdrawn["key"], run.language)
+    entries = with_aliases(
+        run, dictionary.table("glossary"), checked.join(cleaned, left_on="asked", right_on="key", how="anti"), terms
+    )
+    glossary = standing(entries, withdrawn, [decisions for _, decisions in reviews])
+    facts = {"rows_in": count_rows(claims), "agreement": _agreement(checked)}
+    return recipe.write({**tables, "withdrawn": withdrawn, "glossary": glossary, "cleaned": cleaned}, facts=facts)
+
+
+def _agreement(checked: pl.DataFrame) -> dict[str, dict[str, float]]:
+    read = checked.filter(pl.col("reading") != "").unique([*PAIR, "relation"])
+    counts = read.group_by("relation").agg(pl.sum("confirmed"), pl.len()).sort("relation")
+    return {relation: Agreement.of(agreed, total).model_dump() for relation, agreed, total in counts.rows()}
 
 
 def _glossary_claims(entries: pl.DataFrame) -> pl.LazyFrame:
     authority = pl.when(pl.col("evidence") == BUILT_IN).then(BUILT_IN_GLOSSARY).otherwise(OWN_GLOSSARY)
     return pairs_of(entries).lazy().with_columns(source=pl.lit("dict"), authority=authority.cast(pl.Int8))
-
-
-def _standing(entries: pl.DataFrame, withdrawn: pl.DataFrame, reviews: list[pl.DataFrame]) -> pl.DataFrame:
-    """The entries that the applications act on: with no withdrawn term, and none that a review has overruled."""
-    decided = pl.concat([CLAIMS.to_frame(), *reviews], how="diagonal").unique(PAIR, keep="last")
-    rows = entries.with_columns(**PAIR_OF_ENTRY).join(
-        decided.select(*PAIR, decided="relation"), PAIR, "left", maintain_order="left"
-    )
-    is_overruled = (pl.col("evidence") == BUILT_IN) & (
-        pl.col("decided") != pl.col("relation").replace(PAIRED | {"alias": "synonym"})
-    )
-    is_withdrawn = pl.any_horizontal(pl.col(*PAIR).is_in(withdrawn["key"].implode()))
-    return rows.filter(~is_overruled.fill_null(False), ~is_withdrawn, ~pl.col("relation").is_in(["blocked", "group"]))
 
 
 def _withdrawn(run: Run, terms: pl.DataFrame) -> pl.DataFrame:

@@ -6,11 +6,12 @@ from pathlib import Path
 
 import polars as pl
 
+from anlam.corpus.cleaning import without_cleaned
 from anlam.corpus.data_card import data_card, describe, sources_of
 from anlam.corpus.quotations import quotations_in
 from anlam.corpus.usage import count_uses
 from anlam.corpus.validations import attach_validations
-from anlam.handoffs.corpus import RELEASE
+from anlam.handoffs.corpus import MERGED, RELEASE
 from anlam.handoffs.declaration import Writer
 from anlam.knowledge.glossary import REPLACING
 from anlam.readers.glossaries import read_built_in_glossary
@@ -28,7 +29,7 @@ def write_release(run: Run, inputs: Output, clusters: Output, corpus: Output, ch
     lexicon = clusters.input("lexicon")
     recipe = RELEASE.recipe(
         run.store,
-        3,
+        4,
         {"inputs": inputs, "lexicon": lexicon, "clusters": clusters, "corpus": corpus, "changes": changes},
         rules=run.rules,
         month=run.month,
@@ -40,23 +41,17 @@ def write_release(run: Run, inputs: Output, clusters: Output, corpus: Output, ch
     if done := recipe.find():
         return done
     # The stages' own files, so that what is published is byte for byte what their gates passed.
-    gated = {
-        "corpus": corpus,
-        "conflicts": corpus,
-        "withdrawn": corpus,
-        "glossary": corpus,
-        "changes": changes,
-        "month_changes": changes,
-    }
+    gated = dict.fromkeys(MERGED, corpus) | dict.fromkeys(("changes", "month_changes"), changes)
+    terms = without_cleaned(lexicon.table("lexicon"), corpus.table("cleaned"))
     tables = {
-        "lexicon": lexicon.table("lexicon").join(clusters.table("members"), "key", maintain_order="left").lazy(),
+        "lexicon": terms.join(clusters.table("members"), "key", maintain_order="left").lazy(),
         **_usage(run, lexicon, corpus),
         "unanswered": pl.concat(
             shard.scan("items").filter(pl.col("reason") != "") for shard in corpus.numbered("shard")
         ),
     }
     scans = {name: output.scan(name) for name, output in gated.items()}
-    statistics = describe(tables | scans, changes.facts, run.language)
+    statistics = describe(tables | scans, changes.facts | corpus.facts, run.language)
     card = data_card(recipe.ref, run.language, statistics, sources_of(run, inputs, scans["corpus"]))
     files: dict[str, Path | Writer] = {
         **{f"{name}.parquet": output.path(f"{name}.parquet") for name, output in gated.items()},

@@ -43,6 +43,8 @@ def _plan(recipe: Recipe, labeller: Labeller, items: pl.DataFrame, shard_size: i
         shards=[*pilot, *map(PlannedShard.model_validate, shards.to_dicts())],
         estimate=quote.estimate,
         committed_usd=quote.committed_usd,
+        pairs_to_check=quote.pairs_to_check,
+        lost_jobs=quote.lost_jobs,
     )
     return recipe.write({"items": quote.items}, facts=facts.model_dump())
 

@@ -63,6 +63,9 @@ class Results(Stored):
     def failures(self) -> list[Result]:
         return [result for result in self.results if not result.passed]
 
+    def fails_on(self, setting: str) -> bool:
+        return any(setting in result.claim for result in self.failures)
+
     @property
     def requests(self) -> list[ApprovalRequest]:
         """Several failures may share one."""

@@ -91,6 +91,10 @@ class Output:
     def table(self, table: str, columns: Sequence[str] = ("*",)) -> "pl.DataFrame":
         return self.scan(table).select(columns).collect()
 
+    def table_or_empty(self, table: str, schema: "pl.Schema") -> "pl.DataFrame":
+        """For a table that the releases of version 0.1 lack."""
+        return self.table(table) if table in self.manifest.rows else schema.to_frame()
+
     def input(self, name: str) -> "Output":
         return open_output(self.store, self.manifest.input_refs[name])
 

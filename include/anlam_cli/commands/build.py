@@ -23,8 +23,8 @@ def register(commands: Commands) -> None:
             "--ask-again",
             action="append",
             default=[],
-            choices=["extraction", "labelling"],
-            help="pay again for what another model or prompt answered",
+            choices=["extraction", "labelling", "checking", "failed"],
+            help="pay again for what another model or prompt answered; or only for answers that failed",
         )
     preview.add_argument("--json", action="store_true")
     add_command(commands, approve)
@@ -45,7 +45,7 @@ def run(arguments: Namespace) -> None:
     from anlam.storage.releases import read_pointer
     from anlam_airflow.embedded import embedded_airflow, run_dag
     from anlam_cli.last_run import LastRun
-    from anlam_cli.summary import release_of, summary
+    from anlam_cli.summary import naming_open_jobs, release_of, summary
 
     settings, store = configured(arguments)
     parameters = {name: vars(arguments)[name] for name in ("month", "ask_again", "retrain_vectors")}
@@ -56,7 +56,7 @@ def run(arguments: Namespace) -> None:
     if not (arguments.recheck or arguments.retrain_vectors) and last_run.still_stands():
         log.info("Nothing has changed since the last run, so every stage is skipped")
     else:
-        with embedded_airflow(settings, arguments.config):
+        with naming_open_jobs(store), embedded_airflow(settings, arguments.config):
             run_dag("corpus_refresh", parameters)
             ref = release_of(store, arguments.month).ref
             if ref == read_pointer(store).current and not arguments.no_train:
@@ -76,7 +76,7 @@ def plan(arguments: Namespace) -> None:
 
 
 def approve(arguments: Namespace) -> None:
-    """Let through what the last run was stopped for: a plan over the budget, or a corpus that changed much."""
+    """Let through what the last run was stopped for: a plan's cost, or a corpus that changed much."""
     from anlam import gates
     from anlam.report.approvals import approval_note
     from anlam.storage.journal import latest_journals

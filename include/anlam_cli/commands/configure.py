@@ -21,7 +21,7 @@ def register(commands: Commands) -> None:
     for role in INPUTS:
         parser.add_argument(f"--{role}", nargs="+", metavar="PATH", help="files, folders or s3:// prefixes")
     parser = add_command(commands, doctor)
-    parser.add_argument("--live", action="store_true", help="also run a three-row batch job, for under a cent")
+    parser.add_argument("--live", action="store_true", help="also give the model one small request of each task")
     parser.add_argument(
         "--verify", action="store_true", help="check every stored file, not only answers and the current release"
     )
@@ -50,16 +50,16 @@ def init(arguments: Namespace) -> None:
 def _store_for(file: Path) -> str:
     """One of its own. But a script that writes anlam.toml anew must find the answers that it has paid for."""
     from anlam.corpus.identity import has_own_releases
-    from anlam.llm.ledger import first_intent
+    from anlam.llm.ledger import first_intents
     from anlam.storage.store import store_at
 
     usual = store_at(str(file.with_name("store")))
-    is_in_use = file.stem == "anlam" and (has_own_releases(usual) or first_intent(usual))
+    is_in_use = file.stem == "anlam" and (has_own_releases(usual) or any(first_intents(usual)))
     return "store" if is_in_use else f"{file.stem}-store"
 
 
 def doctor(arguments: Namespace) -> None:
-    """Check the settings, the inputs, the stored data and the way to Vertex AI."""
+    """Check the settings, the inputs, the stored data and the way to the LLM."""
     from anlam.maintenance.doctor import examine
     from anlam.maintenance.verification import refetch_rows, write_off
     from anlam.run import Run

@@ -170,7 +170,7 @@ def _retry_estimates(settings: Settings, view: RunView) -> dict[str, Estimate]:
         return {}
     from anlam.maintenance.preview import estimate_retry
 
-    run = Run(settings, store_of(settings), view.month)
+    run = Run(settings, store_of(settings), view.month, id=view.run_id)
     with suppress(AnlamError):
         return {
             shard.title: estimate_retry(run, open_output(run.store, plans[shard.group]), shard.name) for shard in failed

@@ -11,9 +11,11 @@ from anlam.records import DOMAINS, RELATIONS
 LEXICON = pl.DataFrame({"key": ["ceza", "mahkeme", "tazminat", "vuk"], "term": ["ceza", "mahkeme", "tazminat", "VUK"]})
 
 
-def claim(relation, source="llm", keys=("ceza", "tazminat"), domain="legal", authority=0, evidence="test"):
+def claim(
+    relation, source="llm", keys=("ceza", "tazminat"), domain="legal", authority=0, evidence="test", reading=None
+):
     authority = REVIEW if source == "review" else authority
-    return (*sorted(keys), *sorted(keys), relation, source, domain, evidence, "", authority)
+    return (*sorted(keys), *sorted(keys), relation, source, domain, evidence, "", reading, authority)
 
 
 def merged(claims, withdrawn=()):
@@ -81,7 +83,7 @@ def test_a_proposed_term_meets_the_same_rejects_as_a_listed_one(term):
 
 
 def test_no_claims_give_empty_tables():
-    assert [len(table) for table in merged([]).values()] == [0, 0, 0]
+    assert [len(table) for table in merged([]).values()] == [0, 0, 0, 0]
 
 
 def test_inflected_forms_are_never_a_pair_and_join_their_term():
@@ -103,3 +105,14 @@ def test_no_claim_vanishes_no_pair_repeats_and_order_does_not_matter(seed):
     assert not corpus.select("key1", "key2").is_duplicated().any()
     assert "rehin" not in {*corpus["key1"], *corpus["key2"]}
     assert all(tables[name].equals(shuffled[name]) for name in tables)
+
+
+def test_a_refused_pair_is_withheld_unless_a_glossary_or_a_review_vouches_for_it():
+    refused = claim("synonym", reading="hyponym")
+    for others in ([], [claim("synonym", "dict")]):
+        tables = merged([refused, *others])
+        assert tables["corpus"].is_empty()
+        assert tables["refused"].select("relation", "reading").rows() == [("synonym", "hyponym")]
+    for other in (claim("synonym", "review"), claim("synonym", "dict", authority=BUILT_IN_GLOSSARY), claim("antonym")):
+        tables = merged([refused, other])
+        assert (len(tables["corpus"]), len(tables["refused"])) == (1, 0)

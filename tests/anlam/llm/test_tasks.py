@@ -1,19 +1,23 @@
 import random
 
 import polars as pl
+import pytest
 
 from anlam.llm.tasks.extraction import LONGEST, Extraction, Passages, split_passages
 from anlam.llm.tasks.labelling import Labelling, Relations
 
 
-def read(month, asked, concepts=(), groups=()):
+def read(month, asked, concepts=(), groups=(), **lists):
     answer = {"concepts": [{"d": "legal"} | c for c in concepts], "groups": [{"d": "legal"} | g for g in groups]}
-    questions = pl.DataFrame({"request": "r", "key": asked, "text": asked})
-    return Labelling(month).read(questions, [("r", Relations.model_validate(answer))], "a-model")
+    return Labelling(month).read(questions(asked, asked), [("r", Relations.model_validate(answer | lists))], "a-model")
+
+
+def questions(keys, texts):
+    return pl.DataFrame({"request": "r", "key": keys, "text": texts, "number": range(1, len(keys) + 1)})
 
 
 def pairs(parsed):
-    return set(parsed.findings.select("term1", "term2", "relation").rows())
+    return set(parsed.tables["findings"].select("term1", "term2", "relation").rows())
 
 
 def test_groups_expand_to_pairs_and_senses_are_not_chained(month):
@@ -25,15 +29,15 @@ def test_groups_expand_to_pairs_and_senses_are_not_chained(month):
         ("ifa", "ihlal", "antonym"),
         ("icra", "iflas", "co-hyponym"),
     }
-    assert parsed.findings.filter(key1="cebrî icra")["key2"].to_list() == ["icra"]
-    assert set(parsed.findings["asked"]) == set(parsed.answered) == {"icra"}
-    assert sorted(parsed.rejects["reason"]) == ["its own hypernym", "named twice in one group"]
+    assert parsed.tables["findings"].filter(key1="cebrî icra")["key2"].to_list() == ["icra"]
+    assert set(parsed.tables["findings"]["asked"]) == set(parsed.answered) == {"icra"}
+    assert sorted(parsed.tables["rejects"]["reason"]) == ["its own hypernym", "named twice in one group"]
 
 
 def test_whatever_the_model_writes_stays_text(month):
     junk = ['|"}],{\\', "|\0\n", "|😀\u2028", ""]
     parsed = read(month, ["icra"], [{"s": ["icra", "ifa", *junk]}, {"s": []}])
-    assert (pairs(parsed), list(parsed.rejects["item"])) == ({("icra", "ifa", "synonym")}, junk)
+    assert (pairs(parsed), list(parsed.tables["rejects"]["item"])) == ({("icra", "ifa", "synonym")}, junk)
 
 
 def test_strangers_junk_and_overlong_groups_are_rejected(month):
@@ -41,9 +45,9 @@ def test_strangers_junk_and_overlong_groups_are_rejected(month):
     parsed = read(
         month, ["harç"], [{"s": ["elma", "alma"]}, {"s": ["harç", "123"]}], [{"h": "x", "m": [*many, "harç"]}]
     )
-    assert len(parsed.findings) == 45
-    assert "harç" in set(parsed.findings["key1"])
-    assert dict(parsed.rejects["reason"].value_counts().rows()) == {
+    assert len(parsed.tables["findings"]) == 45
+    assert "harç" in set(parsed.tables["findings"]["key1"])
+    assert dict(parsed.tables["rejects"]["reason"].value_counts().rows()) == {
         "in a group about other terms": 2,
         "no letters": 1,
         "beyond the cap on group size": 3,
@@ -53,12 +57,46 @@ def test_strangers_junk_and_overlong_groups_are_rejected(month):
 def test_an_empty_answer_answers_nothing(month):
     for parsed in (read(month, ["harç"]), read(month, ["harç"], [{"s": []}])):
         assert parsed.answered.is_empty()
-        assert parsed.findings.is_empty()
+        assert parsed.tables["findings"].is_empty()
 
 
 def test_the_wordnet_is_the_yardstick(month):
     concepts = [{"s": ["sözleşme", "mukavele"]}, {"s": ["tanık"], "a": ["şahit"]}, {"s": ["ceza", "uydurukça söz"]}]
-    assert read(month, ["sözleşme", "tanık", "ceza"], concepts).quality == {"agreement": (1, 2), "recognition": (2, 3)}
+    concepts += [{"s": ["vergi", "keman", "zuvapoz"]}]
+    assert read(month, ["sözleşme", "tanık", "ceza", "vergi", "faiz"], concepts, alone=[5]).quality == {
+        "agreement": (1, 2),
+        "linkage": (1, 2),
+        "recognition": (2, 5),
+        "yield": (4, 5),
+        "attestation": (4, 5),
+    }
+
+
+def test_a_number_is_enough_to_answer_for_a_string(month):
+    asked = ["ipotek", "ipotekk", "ipotek hakkında ise", "irat", "unutulan"]
+    lists = {"typos": [{"i": 2, "to": "İpotek"}], "scraps": [3, 99], "alone": [4, -1]}
+    parsed = read(month, asked, aliases=[{"i": 1, "w": ["ev kredisi", "ipotek", "?"]}], **lists)
+    assert sorted(parsed.answered) == sorted(asked[:4])
+    assert parsed.tables["flags"].rows() == [("ipotekk", "a misspelling", "ipotek"), (asked[2], "no term", "")]
+    assert pairs(parsed) == {("ev kredisi", "ipotek", "alias")}
+    assert sorted(parsed.tables["rejects"]["reason"]) == ["its own alias", "no letters"]
+
+
+@pytest.mark.parametrize(
+    ("term", "passage", "occurs"),
+    [
+        ("oy puslası", "Oy puslalarının sayımı", True),
+        ("kesinhesap", "bütçe ve kesinhesabı inceleyip", True),
+        ("ağır para cezası", "ağır para cezasiyle cezalandırılır", True),
+        ("kira", "kirli hava", False),
+        ("ağır para cezası", "ağır hapis ve para cezası", False),
+    ],
+)
+def test_a_term_may_stand_in_its_passage_in_a_form_that_the_analyser_does_not_know(month, term, passage, occurs):
+    answer = Passages.model_validate({"passages": [{"id": 1, "concepts": [term]}]})
+    assert Extraction(month).read(questions(["a"], [passage]), [("r", answer)], "").quality == {
+        "occurrence": (occurs, 1)
+    }
 
 
 def test_a_term_must_occur_in_its_own_passage(month):
@@ -66,11 +104,12 @@ def test_a_term_must_occur_in_its_own_passage(month):
     entries = [
         {"n": 1, "concepts": ["iş sözleşmesi", "Kıdem Tazminatı", "haciz"]},
         {"n": 2, "facts": ["fesih"]},
-        {"n": 3},
+        {"id": 3},  # version 0.1 called it n
     ]
-    questions = pl.DataFrame({"request": "r", "key": list("abcd"), "text": texts})
-    parsed = Extraction(month).read(questions, [("r", Passages.model_validate({"passages": entries}))], "a-model")
-    assert parsed.findings["term"].to_list() == ["iş sözleşmesi", "Kıdem Tazminatı"]
+    parsed = Extraction(month).read(
+        questions(list("abcd"), texts), [("r", Passages.model_validate({"passages": entries}))], "a-model"
+    )
+    assert parsed.tables["findings"]["term"].to_list() == ["iş sözleşmesi", "Kıdem Tazminatı"]
     assert parsed.answered.to_list() == ["a", "c"]
 
 

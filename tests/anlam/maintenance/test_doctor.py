@@ -3,6 +3,7 @@ import pytest
 from anlam.llm.ledger import Ledger
 from anlam_cli.main import main
 from tests.fakes.batch import Fate
+from tests.fakes.chat import FakeChat
 from tests.fakes.vertex import FakeVertex
 
 
@@ -22,8 +23,24 @@ def test_it_spends_only_on_request_and_records_that(project, google, capsys):
     assert doctor(project, capsys) == (0, [])
     assert (google.jobs, google.objects) == ([], {})
     assert doctor(project, capsys, "--live") == (0, [])
-    (job,) = Ledger(project.store).jobs
-    assert job.receipt.billed_rows == google.rows_billed == 3
+    assert [job.task for job in google.jobs] == ["extraction", "labelling", "checking"]
+    assert sum(job.receipt.billed_rows for job in Ledger(project.store).jobs) == google.rows_billed == 3
+
+
+def test_it_tries_every_task_on_a_chat_server_too(project, capsys):
+    with FakeChat() as chat:
+        project.configure(labeller=chat.settings(checker={"model": "other-model", "price": {"input": 0, "output": 0}}))
+        assert doctor(project, capsys, "--live") == (0, [])
+        asked = [(body["response_format"]["json_schema"]["name"], body["model"]) for body in chat.bodies]
+        assert asked == [("extraction", "open-model"), ("labelling", "open-model"), ("checking", "other-model")]
+
+        chat.teacher.read = lambda first, second: "same"
+        assert "scores 0 of 4 on false controls" in str(doctor(project, capsys, "--live"))
+        project.configure(
+            labeller={"context_tokens": 9000, "checker": {"model": "gone", "price": {"input": 0, "output": 0}}}
+        )
+        _, (context, model) = doctor(project, capsys)
+        assert ("context of 8,192" in context, "does not serve gone" in model) == (True, True)
 
 
 def test_each_failure_says_what_to_change(project, google, capsys):
@@ -38,6 +55,6 @@ def test_each_failure_says_what_to_change(project, google, capsys):
 
 def test_a_bucket_that_vertex_cannot_write_shows_in_the_live_job(project, google, capsys):
     google.fate = lambda job: Fate("FAILED", 7)
-    _, (failure,) = doctor(project, capsys, "--live")
-    assert "service agent" in failure
+    _, failures = doctor(project, capsys, "--live")
+    assert ["service agent" in failure for failure in failures] == [True] * 3
     assert Ledger(project.store).jobs[0].usd > 0  # its rows ran, though their output is lost

@@ -9,6 +9,16 @@ from anlam_cli.main import main
 
 TERMS = '[inputs]\nterms = ["terms.txt"]\n'
 VERTEX = f'{TERMS}[labeller]\nkind = "vertex"\nproject = "p"\nstaging = "gs://b"\n'
+CHAT = f'{TERMS}[labeller]\nkind = "openai"\nbase_url = "http://localhost/v1"\nmodel = "m"\n'
+FREE = "price = {input = 0, output = 0}\n"
+
+
+def test_a_checker_inherits_the_account_but_not_the_price_and_a_region_costs_more(tmp_path):
+    checker = 'checker = {model = "gemini-3.8-flash"}'
+    (tmp_path / "a.toml").write_text(f'{VERTEX}location = "eu"\nprice = {{input = 1, output = 2}}\n{checker}')
+    labeller = load_settings(tmp_path / "a.toml").llm
+    assert (labeller.token_price.input, labeller.second_reader.parent) == (1, "projects/p/locations/eu")
+    assert labeller.second_reader.token_price.input == pytest.approx(0.75 * 1.1)
 
 
 def test_paths_are_relative_to_the_file_even_one_saved_by_notepad(tmp_path):
@@ -30,7 +40,12 @@ def test_paths_are_relative_to_the_file_even_one_saved_by_notepad(tmp_path):
         (f'{TERMS}[labeller]\nproject = "p"', "labeller.project is not a setting"),
         (f'{TERMS}[labeller]\nkind = "vertex"', "labeller.project is required"),
         (f'{VERTEX}model = "gemini-9"', "the price of gemini-9 is not known"),
-        (f"{VERTEX}price = {{input = 0, output = 1}}", "labeller.price.input"),
+        (f"{VERTEX}price = {{input = 0, output = 1}}", "Vertex is never free"),
+        (CHAT, "labeller.price is required"),
+        (f"{CHAT}price = {{input = -1, output = 0}}", "labeller.price.input"),
+        (CHAT.replace("//", "//me:secret@") + FREE, "with any key in $OPENAI_API_KEY"),
+        (f'{CHAT}{FREE}checker = {{model = "other"}}', "labeller.checker.price is required"),
+        (f"{VERTEX}checker = {{budget_usd = 1}}", "budget_usd belongs under [labeller]"),
         (f"{VERTEX}budget_usd = nan", "labeller.budget_usd"),
     ],
 )

@@ -11,6 +11,8 @@ from anlam.llm.requests import Request
 from anlam.llm.tasks.base import Task
 from anlam.run import Access
 
+CUT_OFF, NO_REPLY = "cut off: MAX_TOKENS", "no row came back"
+
 
 class Refused(AnlamError):
     """The provider understood, said no and did nothing."""
@@ -18,6 +20,14 @@ class Refused(AnlamError):
 
 class Unavailable(OSError):
     """No usable reply. The request may or may not have taken effect."""
+
+
+class Busy(Unavailable):
+    """The request was not run, and may be sent again."""
+
+    def __init__(self, message: str, retry_after: float = 0) -> None:
+        super().__init__(message)
+        self.retry_after = retry_after
 
 
 class Placement(TypedDict):
@@ -32,8 +42,10 @@ class JobStatus(NamedTuple):
     state: str
     ended: bool
     is_unknown: bool = False
-    has_run: bool = False
-    """Whether its rows have run, and so were billed, even if no output can be found."""
+    rows_run: int | None = 0
+    """How many rows were billed, whatever the output shows. None if any of them may have been."""
+    is_transient: bool = False
+    """Whether it failed in a way that is worth a retry."""
     problem: str = ""
     """Completes "job 7 ...", if asking again would be no use until someone has looked."""
     output: str = ""
@@ -45,20 +57,31 @@ class Reply(NamedTuple):
     failure: str | None
     is_billed: bool
     input_tokens: int | None
-    """None if the row does not say."""
-    output_tokens: int
+    output_tokens: int | None
+    """Either is None if the row does not say."""
 
 
 class Provider(ABC):
     name: ClassVar[str]
-    output_advice: ClassVar[str]
-    """What to check when a job leaves no output."""
 
     def __init__(self, settings: Any, access: Access) -> None:
         self.settings = settings
 
+    @staticmethod
     @abstractmethod
-    def response_schema(self, task: Task) -> dict[str, Any]: ...
+    def parse(line: bytes) -> Reply:
+        """Raises ValueError for a line that is no row."""
+
+    @abstractmethod
+    def checks(self) -> Iterator[tuple[str, Callable[[], str], str]]:
+        """For `anlam doctor`: a subject, a free trial of it, and what to do if that fails."""
+
+
+class BatchProvider(Provider):
+    """Takes a job's requests at once, and runs them in its own time."""
+
+    output_advice: ClassVar[str]
+    """What to check when a job leaves no output."""
 
     @abstractmethod
     def stage(self, name: str, task: Task, requests: Sequence[Request]) -> Placement:
@@ -82,11 +105,18 @@ class Provider(ABC):
     def fetch(self, output: str, folder: Path) -> list[Path]:
         """The finished rows, as files of JSON lines."""
 
-    @staticmethod
-    @abstractmethod
-    def parse(line: bytes) -> Reply:
-        """Raises ValueError for a line that is no row."""
+
+class ChatProvider(Provider):
+    """Answers one request at a time."""
 
     @abstractmethod
-    def checks(self) -> Iterator[tuple[str, Callable[[], str], str]]:
-        """For `anlam doctor`: a subject, a free trial of it, and what to do if that fails."""
+    def body(self, task: Task, request: Request) -> dict[str, Any]: ...
+
+    @abstractmethod
+    def send(self, request: str, body: dict[str, Any]) -> bytes:
+        """The row to keep. Raises Refused or Busy only if the request was certainly not run."""
+
+    @staticmethod
+    @abstractmethod
+    def unanswered(request: str) -> bytes:
+        """The row of a request that was sent, and so may be billed, but has no reply."""

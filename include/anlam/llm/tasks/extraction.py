@@ -7,20 +7,22 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 import polars as pl
-from pydantic import BaseModel
+from pydantic import AliasChoices, BaseModel, Field
 
 from anlam.handoffs.answers import EXTRACTED
 from anlam.handoffs.declaration import REJECTS
-from anlam.llm.tasks.base import Answers, Parsed, Task
+from anlam.llm.tasks.base import Answers, Item, Parsed, Task
 
 SHORTEST, LONGEST = 1_500, 6_000
-ORIGIN_OF_LIST = {"concepts": "concept", "technical": "technical", "events": "event", "facts": "fact"}
+ENDING, LEAST_STEM = 3, 3  # letters of a term's last word: those that inflection may change, and those that must stay
+ORIGIN_OF_LIST = {"concepts": "concept", "technical": "technical", "names": "name", "events": "event", "facts": "fact"}
 
 
 class Passage(BaseModel):
-    n: int
+    id: int = Field(validation_alias=AliasChoices("id", "n"))  # version 0.1 asked for n, which BigQuery reads as false
     concepts: list[str] = []
     technical: list[str] = []
+    names: list[str] = []
     events: list[str] = []
     facts: list[str] = []
 
@@ -55,40 +57,53 @@ class Extraction(Task[Passages]):
     subject = "extraction"
     handoff = EXTRACTED
     answer = Passages
-    prompt_version = 1
-    parser_version = 1
+    prompt_version = 2
+    parser_version = 2
     request_sizes = (4, 1)
-    output_tokens_per_item = 110
+    output_tokens_per_item = 200
+    max_tokens_per_item = 600
+
+    def parts(self, item: Item) -> list[Item]:
+        words = item.text.split(" ")
+        halves = (" ".join(words[: len(words) // 2]), " ".join(words[len(words) // 2 :]))
+        return [Item(item.key, half) for half in halves] if all(halves) else [item]
+
+    def example_items(self) -> list[Item]:
+        return [Item(passage_key(each["text"]), each["text"]) for each in self.examples["question"]["passages"]]
 
     def question(self, asked: Sequence[Sequence[str]], context: Sequence[str]) -> dict[str, Any]:
-        return {"passages": [{"n": number, "text": text} for number, (text,) in enumerate(asked, 1)]}
+        return {"passages": [{"id": number, "text": text} for number, (text,) in enumerate(asked, 1)]}
 
     def read(self, questions: pl.DataFrame, answers: Answers[Passages], model: str) -> Parsed:
-        answered, findings, rejects = set(), [], []
-        numbered = questions.with_columns(n=pl.int_range(1, pl.len() + 1).over("request"))
-        entries = {(request, entry.n): entry for request, answer in answers for entry in answer.passages}
-        for request, number, key, text in numbered.select("request", "n", "key", "text").iter_rows():
-            if entry := entries.get((request, number)):
-                terms = {term: origin for name, origin in ORIGIN_OF_LIST.items() for term in getattr(entry, name)}
-                present = self._occurring(list(terms), text)
-                findings += [(key, term, terms[term]) for term in terms if term in present]
-                rejects += [(term, "not in its passage") for term in terms if term not in present]
-                if present or not terms:  # an entry with none of its passage's terms is about some other passage
-                    answered.add(key)
-        return Parsed(
-            pl.Series(sorted(answered), dtype=pl.String),
-            pl.DataFrame(findings, schema=EXTRACTED.tables["findings"], orient="row"),
-            pl.DataFrame(rejects, schema=REJECTS, orient="row"),
-            {"occurrence": (len(findings), len(findings) + len(rejects))},
-        )
+        unanswered, findings, rejects = set(), [], []
+        entries = {(request, entry.id): entry for request, answer in answers for entry in answer.passages}
+        for request, number, key, text in questions.select("request", "number", "key", "text").iter_rows():
+            entry = entries.get((request, number))
+            terms = {term: origin for name, origin in ORIGIN_OF_LIST.items() for term in getattr(entry, name, ())}
+            present = self._occurring(list(terms), text)
+            findings += [(key, term, terms[term]) for term in terms if term in present]
+            rejects += [(term, "not in its passage") for term in terms if term not in present]
+            if not entry or (terms and not present):  # an entry with none of its passage's terms is about another
+                unanswered.add(key)
+        tables = {
+            "findings": pl.DataFrame(findings, schema=EXTRACTED.tables["findings"], orient="row"),
+            "rejects": pl.DataFrame(rejects, schema=REJECTS, orient="row"),
+        }
+        answered = pl.Series(sorted(set(questions["key"]) - unanswered), dtype=pl.String)
+        return Parsed(answered, tables, {"occurrence": (len(findings), len(findings) + len(rejects))})
 
     def _occurring(self, terms: list[str], passage: str) -> set[str]:
         language = self.run.language
         text, keys = language.lower(" ".join(passage.split())), {term: language.key(term) for term in terms}
-        verbatim = {key for key in keys.values() if key and key in text}
-        others = set(keys.values()) - verbatim
+        begun = {key for key in keys.values() if key and _without_ending(key) in text}
+        others = set(keys.values()) - begun
         inflected = {occurrence.key for occurrence in language.occurrences(passage, others)} if others else set()
-        return {term for term, key in keys.items() if key in verbatim or key in inflected}
+        return {term for term, key in keys.items() if key in begun or key in inflected}
+
+
+def _without_ending(key: str) -> str:
+    """The analyser does not know every old or misspelt word, so it cannot find all their forms."""
+    return key[: len(key) - min(ENDING, len(key) // 5, max(len(key.rpartition(" ")[2]) - LEAST_STEM, 0))]
 
 
 TASK = Extraction

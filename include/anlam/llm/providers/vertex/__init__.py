@@ -8,9 +8,9 @@ from typing import Any
 from uuid import uuid4
 
 from anlam.llm.ledger import Intent
-from anlam.llm.providers.base import JobStatus, Placement, Provider
+from anlam.llm.providers.base import BatchProvider, JobStatus, Placement
 from anlam.llm.providers.vertex.client import calling, job_client, storage_client
-from anlam.llm.providers.vertex.rows import batch_row, flat_schema, parse_row
+from anlam.llm.providers.vertex.rows import batch_row, parse_row
 from anlam.llm.requests import Request
 from anlam.llm.tasks.base import Task, compact
 from anlam.run import Access
@@ -23,7 +23,7 @@ BUCKET_ADVICE = "check labeller.staging, and that Vertex's service agent may rea
 ADVICE = {3: "Vertex could not import the requests", OUTPUT_NOT_WRITABLE: BUCKET_ADVICE, 9: BUCKET_ADVICE}
 
 
-class VertexProvider(Provider):
+class VertexProvider(BatchProvider):
     name, output_advice = "Vertex", BUCKET_ADVICE
     settings: Vertex
     parse = staticmethod(parse_row)
@@ -32,9 +32,6 @@ class VertexProvider(Provider):
         super().__init__(settings, access)
         self._jobs_in = cache(partial(job_client, settings.endpoint, access.google_key))
         self._storage = cache(partial(storage_client, settings.storage_endpoint, access.google_key))
-
-    def response_schema(self, task: Task) -> dict[str, Any]:
-        return flat_schema(task)
 
     def stage(self, name: str, task: Task, requests: Sequence[Request]) -> Placement:
         folder = f"{self.settings.staging.rstrip('/')}/{name}"
@@ -70,14 +67,25 @@ class VertexProvider(Provider):
             try:
                 found = self._jobs(job).get_batch_prediction_job(name=job, timeout=TIMEOUT)
             except NotFound:
-                return JobStatus("DELETED", ended=True, is_unknown=True, has_run=True)
+                return JobStatus("DELETED", ended=True, is_unknown=True, rows_run=None)
         state, code = getattr(found.state, "name", "UNKNOWN").removeprefix("JOB_STATE_"), found.error.code
         problem = "was cancelled on Vertex. Its finished rows are kept" if state == "CANCELLED" else ""
         if state == "FAILED" and code != INTERNAL_ERROR:
             advice = ADVICE.get(code, "see the job in the Vertex AI console")
             problem = f"failed with code {code} ({found.error.message}): {advice}"
-        has_run = code == OUTPUT_NOT_WRITABLE or state == "SUCCEEDED"
-        return JobStatus(state, state in ENDED, False, has_run, problem, found.output_info.gcs_output_directory)
+        may_have_run = code in (OUTPUT_NOT_WRITABLE, INTERNAL_ERROR) or state.endswith("SUCCEEDED")
+        return JobStatus(
+            state,
+            ended=state in ENDED,
+            rows_run=found.completion_stats.successful_count
+            if "completion_stats" in found
+            else None
+            if may_have_run
+            else 0,
+            is_transient=code == INTERNAL_ERROR,
+            problem=problem,
+            output=found.output_info.gcs_output_directory,
+        )
 
     def cancel(self, job: str) -> None:
         with calling(f"cancel {job}"):
@@ -95,7 +103,11 @@ class VertexProvider(Provider):
 
     def checks(self) -> Iterator[tuple[str, Callable[[], str], str]]:
         yield "staging", self._check_staging, "correct labeller.staging, or grant roles/storage.objectUser"
-        yield "vertex", self._check_jobs, "correct labeller.project, or grant roles/aiplatform.user"
+        yield (
+            "vertex",
+            self._check_jobs,
+            "correct labeller.project, enable aiplatform.googleapis.com in it, or grant roles/aiplatform.user",
+        )
 
     def _check_staging(self) -> str:
         folder = f"{self.settings.staging.rstrip('/')}/doctor/{uuid4().hex}"

@@ -1,12 +1,11 @@
 """The rows of a Vertex batch job, in and out."""
 
-from functools import lru_cache
 from typing import Any
 
 import msgspec
 
 from anlam.llm.providers.base import Reply
-from anlam.llm.requests import Request, output_cap
+from anlam.llm.requests import Request
 from anlam.llm.tasks.base import Task
 from anlam.settings.labeller import Vertex
 
@@ -27,33 +26,22 @@ def batch_row(task: Task, settings: Vertex, request: Request) -> dict[str, Any]:
             "safetySettings": SAFETY,
             "generationConfig": {
                 "responseMimeType": "application/json",
-                "responseSchema": flat_schema(task),
-                "maxOutputTokens": output_cap(task, request),
+                "responseSchema": _vertex_schema(task.schema),
+                "maxOutputTokens": request.max_output,
                 "thinkingConfig": {"thinkingLevel": settings.thinking_level},
             },
         },
     }
 
 
-@lru_cache(maxsize=2)
-def flat_schema(task: Task) -> dict[str, Any]:
-    """Batch input passes through BigQuery, where a `$ref` or an empty object fails the whole job."""
-    schema = task.answer.model_json_schema()
-    return _flat(schema, schema.get("$defs", {}))
-
-
-def _flat(schema: dict[str, Any], definitions: dict[str, Any]) -> dict[str, Any]:
-    if "$ref" in schema:
-        return _flat(definitions[schema["$ref"].rpartition("/")[2]], definitions)
-    flat = {"type": schema["type"].upper()}
-    if "enum" in schema:
-        flat["enum"] = schema["enum"]
+def _vertex_schema(schema: dict[str, Any]) -> dict[str, Any]:
+    converted = schema | {"type": schema["type"].upper()}
     if "items" in schema:
-        flat["items"] = _flat(schema["items"], definitions)
+        converted["items"] = _vertex_schema(schema["items"])
     if "properties" in schema:
-        flat["properties"] = {name: _flat(part, definitions) for name, part in schema["properties"].items()}
-        flat |= {"required": schema["required"], "propertyOrdering": list(schema["properties"])}
-    return flat
+        converted["properties"] = {name: _vertex_schema(part) for name, part in schema["properties"].items()}
+        converted["propertyOrdering"] = list(schema["properties"])
+    return converted
 
 
 class _Json(msgspec.Struct, rename="camel"):
@@ -109,13 +97,14 @@ def parse_row(line: bytes) -> Reply:
     response = row.response or Response()
     candidate, usage = next(iter(response.candidates or []), None), response.usage_metadata or Usage()
     parts = ((candidate or Candidate()).content or Content()).parts or []
+    output_tokens = (usage.candidates_token_count or 0) + (usage.thoughts_token_count or 0)
     return Reply(
         request=row.custom_id or ((row.request or Echo()).labels or {}).get("row"),
         text="".join(part.text or "" for part in parts if not part.thought),
         failure=_failure(row, response, candidate),
-        is_billed=bool(candidate or usage.prompt_token_count),
+        is_billed=bool(candidate or usage.prompt_token_count or response.prompt_feedback),
         input_tokens=usage.prompt_token_count,
-        output_tokens=(usage.candidates_token_count or 0) + (usage.thoughts_token_count or 0),
+        output_tokens=None if candidate and usage.prompt_token_count is None else output_tokens,
     )
 
 

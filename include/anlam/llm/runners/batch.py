@@ -1,6 +1,7 @@
-"""Taking a job from its entry in the ledger to its receipt. Anyone may take any step, at any time, again."""
+"""A job that the provider runs: created once, watched, and fetched."""
 
 import logging
+from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
 from itertools import count
 from pathlib import Path
@@ -8,20 +9,33 @@ from tempfile import TemporaryDirectory
 
 from anlam.errors import AnlamError
 from anlam.llm.archive import keep_rows, replies_of
-from anlam.llm.ledger import Job, Receipt, Submission, add_entry
-from anlam.llm.providers.base import JobStatus, Provider, Refused, Unavailable
+from anlam.llm.ledger import Job, Submission, add_entry, add_mark
+from anlam.llm.providers.base import BatchProvider, JobStatus, Placement, Refused, Unavailable
+from anlam.llm.receipts import close_job
+from anlam.llm.requests import Request
+from anlam.llm.tasks.base import Task
 from anlam.run import Waiting
 from anlam.storage.base import Store
 
 log = logging.getLogger(__name__)
 
 
-class JobRunner:
-    def __init__(self, store: Store, provider: Provider) -> None:
+class Lost(AnlamError):
+    """A job may have been billed for answers that are not there."""
+
+    def __init__(self, message: str, rows: str | None, rows_run: int | None) -> None:
+        super().__init__(message)
+        self.rows, self.rows_run = rows, rows_run
+
+
+class BatchRunner:
+    def __init__(self, store: Store, provider: BatchProvider) -> None:
         self.store, self.provider, self.settings = store, provider, provider.settings
 
+    def stage(self, name: str, task: Task, requests: Sequence[Request]) -> Placement:
+        return self.provider.stage(name, task, requests)
+
     def advance(self, job: Job) -> Waiting | None:
-        """None once the job has its receipt."""
         deadline = job.intent.at + timedelta(hours=self.settings.max_wait_hours)
         try:
             return self._advance(job, deadline)
@@ -40,8 +54,10 @@ class JobRunner:
         if not isinstance(name, str):
             return name
         status = self.provider.status(name)
-        if status.is_unknown and self._lease(job)[1]:
-            return self._shortly(f"{self.provider.name} does not know the new job {job.number} yet")
+        if status.is_unknown:  # one 404 proves nothing
+            is_listed = self._lease(job)[1] or self.provider.find(job.intent.parent, job.intent.name)
+            if (status := self.provider.status(name)).is_unknown and is_listed:
+                raise Unavailable(f"{self.provider.name} does not show job {job.number} for now")
         if status.ended:
             self._collect(job, status)
             return None
@@ -60,14 +76,16 @@ class JobRunner:
         name = self.provider.find(job.intent.parent, job.intent.name)
         if name is None:
             if not taken and _now() > deadline:
-                self._close(job, "NEVER_CREATED", f"{self.provider.name} did not take job {job.number} in time")
+                close_job(
+                    self.store, job, "NEVER_CREATED", f"{self.provider.name} did not take job {job.number} in time"
+                )
                 return None
             if taken or not self.store.create(lease, _now().isoformat().encode()):
                 return self._shortly(f"job {job.number} may have been created, but is not listed yet")
             try:
                 name = self.provider.create(job.intent)
             except Refused as refusal:
-                self._close(job, "REFUSED", str(refusal))
+                close_job(self.store, job, "REFUSED", str(refusal))
                 return None
             log.info("Created %s with %s requests", name, f"{job.intent.estimate.requests:,}")
         add_entry(self.store, f"{job.folder}/submission.json", Submission(job=name))
@@ -83,36 +101,28 @@ class JobRunner:
         return key, bool(taken)
 
     def _shortly(self, reason: str) -> Waiting:
-        return Waiting(reason, _now() + timedelta(seconds=self.settings.poll_seconds))
+        return Waiting.briefly(reason, self.settings.poll_seconds)
 
     def _collect(self, job: Job, status: JobStatus) -> None:
         """A job in any end state may have finished rows, and those are billed."""
         rows = self.fetch_rows(status.output or job.intent.output)
-        lost = not rows and status.has_run
-        problem = (
-            status.problem or lost * f"ran, but {job.intent.output} holds no output: {self.provider.output_advice}"
+        found = len(replies_of(self.store, job, rows)[0]) if rows else 0
+        # A job that cannot be found may still be writing its rows.
+        is_short = found < job.intent.estimate.requests if status.is_unknown else not found and status.rows_run != 0
+        if is_short and not status.is_transient:
+            add_mark(self.store, job, "lost")
+            problem = (
+                status.problem or f"has run, but {job.intent.output} lacks its answers: {self.provider.output_advice}"
+            )
+            raise Lost(f"job {job.number} {problem}", rows, status.rows_run)
+        close_job(
+            self.store,
+            job,
+            status.state,
+            status.problem and f"job {job.number} {status.problem}",
+            rows,
+            status.rows_run,
         )
-        self._close(job, status.state, problem and f"job {job.number} {problem}", rows, lost)
-
-    def _close(self, job: Job, state: str, problem: str, rows: str | None = None, lost: bool = False) -> None:
-        rows = rows or keep_rows(self.store, [])
-        billed = [reply for reply in replies_of(self.store, job, rows)[0].values() if reply.is_billed]
-        input_tokens = sum(reply.input_tokens or 0 for reply in billed)
-        output_tokens = sum(reply.output_tokens for reply in billed)
-        # Rows that ran without saying what they used count at their estimate, never at nothing.
-        estimate = job.intent.estimate
-        unmetered = estimate.requests if lost else sum(reply.input_tokens is None for reply in billed)
-        receipt = Receipt(
-            state=state,
-            problem=problem,
-            rows=rows,
-            billed_rows=len(billed),
-            input_tokens=input_tokens,
-            output_tokens=output_tokens,
-            usd=job.intent.price.of(input_tokens, output_tokens) + estimate.usd * unmetered / estimate.requests,
-        )
-        add_entry(self.store, f"{job.folder}/receipt.json", receipt)
-        log.info("Job %s ended as %s: %s rows for $%.2f", job.number, state, f"{len(billed):,}", receipt.usd)
 
 
 def _now() -> datetime:
