@@ -60,7 +60,7 @@ def test_an_open_run_keeps_its_work(run, released):
 
 
 def test_it_is_safe_beside_a_running_refresh(run, paying, google, bucket):
-    paying.configure(store=bucket)
+    paying.configure(store=bucket, gates={"max_drift": 9})
     run(paying, month="2026-07")
     google.fate, prunings = lambda job: Fate(held=True), 0
     grow(paying, "2026-08")

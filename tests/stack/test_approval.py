@@ -6,6 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from anlam.llm.ledger import Ledger
+from tests.fakes.chat import FakeChat
 from tests.fakes.project import TERMS
 from tests.stack import browser
 
@@ -15,10 +16,12 @@ GATE = "labelling.plan_gate"
 @pytest.fixture
 def held(cluster, google, alerts):
     labeller = google.settings(pilot_size=0, extract=False, poll_seconds=0.5, budget_usd=1.0)
-    cluster.new_project(labeller=labeller | {"price": {"input": 900.0, "output": 9.0}})
-    run = cluster.start_refresh()
-    run.wait_until("the plan awaited approval", lambda: run.tasks_in("awaiting_input") == [(GATE, -1)])
-    return run
+    with FakeChat(google.teacher) as reader:  # free, since the fake makes up more pairs than a plan foresees
+        checker = reader.settings(price={"input": 0, "output": 0})
+        cluster.new_project(labeller=labeller | {"price": {"input": 900.0, "output": 9.0}, "checker": checker})
+        run = cluster.start_refresh()
+        run.wait_until("the plan awaited approval", lambda: run.tasks_in("awaiting_input") == [(GATE, -1)])
+        yield run
 
 
 def figure(request, name):
