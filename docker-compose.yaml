@@ -1,18 +1,21 @@
 # Start with deploy/up.sh, which writes the secrets to .env. The stack tests run these same settings and commands.
 name: anlam
 
-x-environment: &environment
+x-store: &store
   ANLAM_CONFIG: /etc/anlam/anlam.toml
   ANLAM_CACHE: /var/cache/anlam
-  ANLAM_LATE_AFTER_HOURS: ${ANLAM_LATE_AFTER_HOURS:-72}
-  HF_HOME: /var/cache/anlam/huggingface
-  OPENAI_API_KEY: ${OPENAI_API_KEY:-}
 
   # For the logs, and for the store unless connections.aws names another server.
   AWS_ENDPOINT_URL: http://s3:8333
   AWS_DEFAULT_REGION: us-east-1
   AWS_ACCESS_KEY_ID: anlam-store
   AWS_SECRET_ACCESS_KEY: ${S3_SECRET_KEY:?run deploy/up.sh}
+
+x-environment: &environment
+  <<: *store
+  ANLAM_LATE_AFTER_HOURS: ${ANLAM_LATE_AFTER_HOURS:-72}
+  HF_HOME: /var/cache/anlam/huggingface
+  OPENAI_API_KEY: ${OPENAI_API_KEY:-}
 
   AIRFLOW__CORE__EXECUTOR: CeleryExecutor
   AIRFLOW__CORE__AUTH_MANAGER: airflow.providers.fab.auth_manager.fab_auth_manager.FabAuthManager
@@ -188,6 +191,20 @@ services:
         reservations:
           devices: [{ driver: nvidia, count: 1, capabilities: [gpu] }]
 
+  serve:
+    <<: *airflow
+    command: anlam serve --host 0.0.0.0 --port 8090
+    environment:
+      <<: *store
+      ANLAM_TOKEN: ${SERVE_TOKEN:?run deploy/up.sh}
+    ports: ["127.0.0.1:8090:8090"]
+    volumes: [*settings, serve-cache:/var/cache/anlam]
+    depends_on:
+      init: { condition: service_completed_successfully }
+    healthcheck:
+      <<: *health
+      test: python -c "import urllib.request as r; r.urlopen('http://127.0.0.1:8090/health')"
+
   # It takes its share of the card when it starts, and never more. The rest, 20 GB of an L40S, is training's.
   vllm:
     profiles: [llm]
@@ -215,5 +232,6 @@ volumes:
   redis:
   s3:
   worker-cache:
+  serve-cache:
   gpu-cache:
   vllm-cache:

@@ -1,10 +1,10 @@
 """
 # Model training
 
-Trains the embedder and the classifier on each new current release. The candidate models of each get a short, equal
-trial; the winner is trained in full, and scored beside the current model on terms that neither has seen. It is promoted
-only if it is no worse. Finished work is found in the store and skipped, so **it is always safe to clear a task or to
-run again.**
+Trains the embedder on each new current release, and the classifier from that embedder. Candidate models get a short,
+equal trial, and the winner is trained without the held-out terms and scored on them. If it clearly beats its baselines
+and is no worse than the current model, it is trained again on all the pairs, and promoted. Finished work is found in
+the store and skipped, so **it is always safe to clear a task or to run again.**
 
 Trials, training and scoring run on the `gpu` queue, one task at a time. A lone candidate has no trial.
 
@@ -25,7 +25,7 @@ Trials, training and scoring run on the `gpu` queue, one task at a time. A lone 
 | A task was killed | Nothing: its retry resumes from the last checkpoint in the store |
 | A candidate cannot be loaded | Fix its name or drop it from `models`, and clear `list_candidates` |
 | A gate failed | Its log names the expectation and shows rows. Clear the stage before the gate |
-| `promote` says that the current model stays | Nothing is broken. The card from `evaluate` has both scores |
+| `promote` says that a new model is not promoted | Nothing is broken. The log and the tab say why, and the card from `record` has the scores |
 | The current model is damaged | Make an earlier one current under **Releases and rollback** in the tab, and clear both `evaluate` tasks |
 
 Clear tasks with **Downstream** on.
@@ -38,17 +38,22 @@ from typing import Any
 from airflow.sdk import DAG, Param, TaskGroup, XComArg, task_group
 
 from anlam.records.task_ids import GPU_QUEUE, LAST_TASK, LISTING, TRAINING
-from anlam.stages.models.evaluate import evaluate, promote
+from anlam.stages.models.evaluate import evaluate
+from anlam.stages.models.promote import promote, record_evaluation
 from anlam.stages.models.split import split_release
-from anlam.stages.models.train import list_candidates, train_winner, try_candidate
-from anlam.training.presets import KINDS, Kind
+from anlam.stages.models.train import list_candidates, refit, train_winner, try_candidate
+from anlam.training.presets import Kind
 from anlam_airflow.alerts import failure_alert, late_alert
 from anlam_airflow.assets import CURRENT_RELEASE
 from anlam_airflow.operators import StageOperator, gated
 
 
-def evaluated_model(kind: Kind, split: XComArg) -> XComArg:
+def model_tasks(kind: Kind, split: XComArg, embedder: dict[str, XComArg]) -> dict[str, XComArg]:
+    """Returns the outputs of its steps, by task. `embedder` has those of the model that it may start from."""
     inputs, trials = {"split": split}, {}
+
+    def start(task: str) -> dict[str, XComArg]:
+        return {"embedder": embedder[task]} if embedder else {}
 
     @task_group
     def candidate(name: Any) -> None:
@@ -57,8 +62,12 @@ def evaluated_model(kind: Kind, split: XComArg) -> XComArg:
     with TaskGroup(kind):
         names = StageOperator(task_id=f"{LISTING}candidates", stage=partial(list_candidates, kind=kind), inputs=inputs)
         candidate.expand(name=names.output)
-        model = gated("train", partial(train_winner, kind=kind), inputs=inputs, each=trials, queue=GPU_QUEUE)
-        return gated("evaluate", evaluate, inputs={"model": model}, queue=GPU_QUEUE)
+        train = partial(train_winner, kind=kind)
+        trained = gated("train", train, inputs=inputs | start("train"), each=trials, queue=GPU_QUEUE)
+        scores = gated("evaluate", evaluate, inputs={"trained": trained}, queue=GPU_QUEUE)
+        model = gated("refit", refit, inputs={"scores": scores} | start("refit"), queue=GPU_QUEUE)
+        record = gated("record", record_evaluation, inputs={"model": model, "scores": scores})
+        return {"train": trained, "refit": model, "record": record}
 
 
 with DAG(
@@ -76,6 +85,7 @@ with DAG(
     tags=["anlam"],
 ) as dag:
     split = gated("split", split_release)
-    StageOperator(
-        task_id=LAST_TASK[TRAINING], stage=promote, inputs={kind: evaluated_model(kind, split) for kind in KINDS}
-    )
+    embedder = model_tasks("embedder", split, {})
+    classifier = model_tasks("classifier", split, embedder)
+    records = {"embedder": embedder["record"], "classifier": classifier["record"]}
+    StageOperator(task_id=LAST_TASK[TRAINING], stage=promote, inputs=records)

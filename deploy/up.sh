@@ -19,11 +19,11 @@ gpu-host) options="-f docker-compose.yaml -f deploy/gpu-host.yaml" service=gpu-w
 esac
 docker compose version >/dev/null 2>&1 || fail "This needs Docker with its Compose plugin."
 
-if ! grep -qs '^FERNET_KEY=' .env; then
-    [ -z "$service" ] || fail "Copy .env from the main host first."
-    touch .env && chmod 600 .env
-    { echo && deploy/secrets.sh; } >>.env
-fi
+[ -z "$service" ] || grep -qs '^FERNET_KEY=' .env || fail "Copy .env from the main host first."
+touch .env && chmod 600 .env
+for secret in $(deploy/secrets.sh); do # a new version may bring a new one
+    grep -q "^${secret%%=*}=" .env || printf '\n%s' "$secret" >>.env
+done
 
 docker compose $options build $service
 docker compose $options up --detach --wait $service

@@ -25,6 +25,7 @@ os.environ |= {
     "AWS_DEFAULT_REGION": "us-east-1",
     "AWS_EC2_METADATA_DISABLED": "true",
     "NO_GCE_CHECK": "true",
+    "HF_DATASETS_OFFLINE": "1",
 }
 for name in ("ANLAM_CONFIG", "AWS_PROFILE", "AWS_SESSION_TOKEN", "GOOGLE_APPLICATION_CREDENTIALS"):
     os.environ.pop(name, None)

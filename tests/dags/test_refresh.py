@@ -5,6 +5,8 @@ import shutil
 
 import polars as pl
 import pytest
+from datasets import load_dataset
+from huggingface_hub import DatasetCard
 
 from anlam.errors import AnlamError
 from anlam.gates import approve, judge
@@ -35,6 +37,9 @@ def test_the_release(released):
     assert lexicon["açık rıza"]["origins"] == ["definition"]
     assert (lexicon["kanun"]["uses"], lexicon["dağıtıcı lisansı"]["uses"]) == (0, 1)
     card = release.path("README.md").read_text()
+    assert DatasetCard(card).data.language == ["tr"] and "pairs derive from the wordnet" in card
+    loaded = load_dataset(str(release.path("README.md").parent), split="train", cache_dir=str(released.folder / "hub"))
+    assert loaded.to_list() == release.table("corpus").to_dicts()
     assert all(source in card for source in ("terms.txt", "statutes", "dictionary.csv", "KeNet", "GPL"))
 
 

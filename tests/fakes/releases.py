@@ -27,6 +27,7 @@ def publish(
     pairs,
     *,
     conflicts=(),
+    refused=(),
     origins=None,
     month="2027-01",
     inputs="",
@@ -35,7 +36,7 @@ def publish(
     uses=None,
     statutes=(),
 ):
-    """Each pair is two terms, a relation, and perhaps a source and a trust. Returns the settings file."""
+    """Each pair is two terms, a relation, and perhaps a source, a trust and other fields. Returns the settings file."""
     config = folder / "anlam.toml"
     if store is None:
         config.write_text(f'[inputs]\nterms = ["terms.txt"]\n{inputs}', encoding="utf-8")
@@ -47,6 +48,8 @@ def publish(
     tables["lexicon"] = pl.DataFrame(lexicon, schema=RELEASE.tables["lexicon"])
     for name, rows in [("corpus", pairs), ("conflicts", conflicts)]:
         tables[name] = in_key_order(pl.DataFrame([_record(*row) for row in rows], schema=RELEASE.tables[name]))
+    readings = [_record(*terms, "synonym") | {"reading": reading} for *terms, reading in refused]
+    tables["refused"] = in_key_order(pl.DataFrame(readings, schema=RELEASE.tables["refused"]))
     tables["corpus"] = tables["corpus"].sort("key1", "key2")
     tables["usage"] = pl.DataFrame(list((uses or {}).items()), RELEASE.tables["usage"], orient="row")
     if glossary:
@@ -71,10 +74,13 @@ def _with_glossary(corpus, statutes):
 def promote(config, **folders):
     """Trained models' folders, by kind."""
     store, evaluations = open_store(load_settings(config)), {}
+    tables = {name: schema.to_frame() for name, schema in EVALUATION.tables.items()}
     for kind, folder in folders.items():
         model = _passed(MODEL.recipe(store, 1, kind=kind).write(files={"model": folder}))
-        evaluations[kind] = _passed(EVALUATION.recipe(store, 1, {"model": model}).write()).ref
-    store.save(POINTER, Pointer(evaluations=evaluations))
+        evaluations[kind] = _passed(EVALUATION.recipe(store, 1, {"model": model}).write(tables)).ref
+    store.save(
+        POINTER, Pointer(evaluations=evaluations, promoted={f"{kind}/v1": ref for kind, ref in evaluations.items()})
+    )
 
 
 def _passed(output):
@@ -82,6 +88,7 @@ def _passed(output):
     return output
 
 
-def _record(term1, term2, relation, source="llm", trust="medium"):
+def _record(term1, term2, relation, source="llm", trust="medium", more=()):
     terms = {"term1": term1, "term2": term2, "key1": key(term1), "key2": key(term2)}
-    return terms | {"relation": relation, "source": source, "domain": "legal", "evidence": "test", "trust": trust}
+    labels = {"relation": relation, "source": source, "domain": "legal", "evidence": "test", "trust": trust}
+    return terms | labels | dict(more)

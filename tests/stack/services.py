@@ -55,7 +55,7 @@ class Services:
         self.secrets = fresh_secrets()
         self.specs = read_services(self.secrets | VARIABLES)
         ports = free_ports()
-        self.ports = {port: next(ports) for port in ("5432", "6379", "8333", "8334", "8080")}
+        self.ports = {port: next(ports) for port in ("5432", "6379", "8333", "8334", "8080", "8090")}
         inner = ("master.port", "volume.port", "filer.port")
         self.weed_ports = [f"-{flag}={next(ports)}" for flag in (*inner, *(f"{f}.grpc" for f in (*inner, "s3.port")))]
         self.url = f"http://127.0.0.1:{self.ports['8080']}"

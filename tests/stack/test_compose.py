@@ -6,6 +6,7 @@ import os
 import re
 import shutil
 import subprocess
+from functools import partial
 
 import httpx
 import psutil
@@ -103,7 +104,12 @@ def test_the_secrets_are_written_once_for_their_owner_alone(tmp_path):
 
 
 def test_each_service_passes_its_own_health_check(services):
-    services.wait_healthy(*AIRFLOW)
+    services.start("serve")
+    services.wait_healthy(*AIRFLOW, "serve")
+    asked = partial(httpx.get, f"http://127.0.0.1:{services.ports['8090']}/expand?q=kira", trust_env=False)
+    assert asked().status_code == 401
+    assert asked(headers={"Authorization": f"Bearer {services.secrets['SERVE_TOKEN']}"}).status_code in (200, 503)
+    services.kill("serve")
 
 
 def test_vllm_leaves_training_its_room_on_the_card(specs):

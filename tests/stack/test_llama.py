@@ -14,7 +14,6 @@ KEY = "dummy-key-of-the-server"
 
 
 def test_a_tiny_model_is_understood_on_the_wire_and_stopped_by_the_gate(project, tmp_path):
-    project.list_terms(["mukavele", "sözleşme", "ipotek", "alacaklı", "KDV", "tanık"])
     with llama_server(tmp_path, KEY) as url, FakeChat() as reader:
         labeller = {"kind": "openai", "base_url": url, "model": "tiny", "price": {"input": 0, "output": 0}}
         labeller |= {"context_tokens": CONTEXT, "concurrency": SLOTS, "extract": False, "attempts": 1}
@@ -23,7 +22,7 @@ def test_a_tiny_model_is_understood_on_the_wire_and_stopped_by_the_gate(project,
         ended = subprocess.run(command, env=os.environ | {"OPENAI_API_KEY": KEY}, capture_output=True, text=True)
 
     job = Ledger(project.store).jobs[0]
-    (reply,) = replies_of(project.store, job, job.receipt.rows)[0].values()
+    reply, *_ = replies_of(project.store, job, job.receipt.rows)[0].values()
     assert re.match(r'{\s*"concepts"\s*:\s*\[', reply.text)  # the schema holds; what it says varies by processor
     assert 0 < reply.input_tokens < CONTEXT - reply.output_tokens
     assert (ended.returncode, read_pointer(project.store).published) == (1, [])

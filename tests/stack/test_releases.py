@@ -60,7 +60,7 @@ def test_training_outwaits_the_absent_gpu_worker_and_a_backfill_starts_none(serv
     from tests.fakes.tiny_model import build_tiny_model
 
     model = {"models": [build_tiny_model(tmp_path)], "epochs": 1}
-    cluster.new_project(training={"allow_cpu": True, "embedder": model, "classifier": model})
+    cluster.new_project(training={"embedder": model, "classifier": {"epochs": 1}, "min_gain": -1, "min_precision": 0})
     for table in ("asset_dag_run_queue", "dag_run"):  # what other tests' releases have asked for
         services.sql(f"DELETE FROM {table} WHERE {'target_' * (table != 'dag_run')}dag_id = %s", TRAINING)
     cluster.pause(TRAINING, False)

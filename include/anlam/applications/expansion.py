@@ -4,15 +4,12 @@ import re
 from collections.abc import Iterator
 from itertools import groupby
 
-import polars as pl
-
-from anlam.applications.guesses import guess_synonyms
-from anlam.applications.thesaurus import Config, Thesaurus, open_thesaurus
-from anlam.corpus.trust import at_least
+from anlam.applications.current import Config, open_thesaurus
+from anlam.applications.guesses import can_guess_synonyms, guess_synonyms
+from anlam.applications.thesaurus import Thesaurus
 from anlam.errors import AnlamError
 from anlam.language.matching import Occurrence
 from anlam.language.spelling import plain
-from anlam.records import PAIR
 
 OPERATORS = {"AND", "OR", "NOT", "TO"}
 WORD = re.compile(r"\S+")
@@ -24,26 +21,36 @@ KEYWORDS = 4
 
 
 def expand(query: str, config: Config = None, *, models: bool = True, release: str | None = None) -> str:
-    """The query is text: nothing in it is taken for an operator."""
-    if not any(map(str.isalnum, query)):
-        raise AnlamError("the query has no words")
-    thesaurus = open_thesaurus(config, release)
-    known = _known_terms(query, thesaurus)
-    unknown = list(_unknown_terms(query, known, thesaurus)) if models else []
-    guessed = guess_synonyms({term.key for term in unknown}, thesaurus)
-    barred = {key for term in known for key in (term.key, *thesaurus.opposites.get(term.key, ()))}
-    weight, clauses, position = WEIGHT * min(1, KEYWORDS / len(query.split())), [], 0
-    for key, start, end in sorted(known + unknown, key=lambda term: term.start):
-        offered = guessed.get(key) or {other: term for other, term, _ in thesaurus.expansions.get(key, ())}
-        added = [term for other, term in offered.items() if other not in barred and _is_safe(key, other, thesaurus)]
-        best = list(filter(_words, added))[:MOST_ADDED]
-        weighted = [clause for term in best for clause in _weighted(term, weight / len(best) ** 0.5)]
-        typed = _respelled(query[start:end], key, thesaurus)
-        if weighted or typed != _words(query[start:end]):
-            clauses += _words(query[position:start])
-            clauses += [f"({' OR '.join([_group(typed), *weighted])})"] if weighted else typed
-            position = end
-    return " ".join([*clauses, *_words(query[position:])])
+    return Query(query, open_thesaurus(config, release), models=models).expanded()
+
+
+class Query:
+    """It is text: nothing in it is taken for an operator."""
+
+    def __init__(self, text: str, thesaurus: Thesaurus, *, models: bool) -> None:
+        if not any(map(str.isalnum, text)):
+            raise AnlamError("the query has no words")
+        self.text, self.thesaurus, self.known = text, thesaurus, _known_terms(text, thesaurus)
+        may_guess = models and can_guess_synonyms(thesaurus)
+        self.unknown = list(_unknown_terms(text, self.known, thesaurus)) if may_guess else []
+        """What the models will be asked about."""
+
+    def expanded(self) -> str:
+        query, thesaurus = self.text, self.thesaurus
+        guessed = guess_synonyms({term.key for term in self.unknown}, thesaurus)
+        barred = {key for term in self.known for key in (term.key, *thesaurus.opposites.get(term.key, ()))}
+        weight, clauses, position = WEIGHT * min(1, KEYWORDS / len(query.split())), [], 0
+        for key, start, end in sorted(self.known + self.unknown, key=lambda term: term.start):
+            offered = guessed.get(key) or {other: term for other, term, _ in thesaurus.expansions.get(key, ())}
+            added = [term for other, term in offered.items() if other not in barred and _is_safe(key, other, thesaurus)]
+            best = list(filter(_words, added))[:MOST_ADDED]
+            weighted = [clause for term in best for clause in _weighted(term, weight / len(best) ** 0.5)]
+            typed = _respelled(query[start:end], key, thesaurus)
+            if weighted or typed != _words(query[start:end]):
+                clauses += _words(query[position:start])
+                clauses += [f"({' OR '.join([_group(typed), *weighted])})"] if weighted else typed
+                position = end
+        return " ".join([*clauses, *_words(query[position:])])
 
 
 def _known_terms(query: str, thesaurus: Thesaurus) -> list[Occurrence]:
@@ -78,9 +85,7 @@ def _unknown_terms(query: str, known: list[Occurrence], thesaurus: Thesaurus) ->
 
 def _is_safe(key: str, other: str, thesaurus: Thesaurus) -> bool:
     """Not if it is a synonym of the term's antonym as well."""
-    opposites = list(thesaurus.opposites.get(key, ()))
-    is_link = pl.any_horizontal(pl.col(a).is_in(opposites) & (pl.col(b) == other) for a, b in (PAIR, PAIR[::-1]))
-    return not opposites or thesaurus.wordings.pairs.filter(is_link, at_least("medium"), relation="synonym").is_empty()
+    return not any(other in thesaurus.synonyms_of_opposed.get(each, ()) for each in thesaurus.opposites.get(key, ()))
 
 
 def _respelled(typed: str, key: str, thesaurus: Thesaurus) -> list[str]:

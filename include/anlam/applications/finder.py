@@ -23,6 +23,10 @@ class TermFinder:
     def __contains__(self, key: str) -> bool:
         return key in self._folded(without_circumflex)[0].get(without_circumflex(key), "").split("\n")
 
+    def build_indexes(self) -> None:
+        for fold in (plain, without_circumflex):
+            self._folded(fold)
+
     def in_text(self, text: str) -> list[Occurrence]:
         return self._find(text, without_circumflex, is_query=False)
 

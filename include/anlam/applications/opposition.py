@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from typing import Literal
 
 from anlam.applications.clashes import ClashFinder, Kind
-from anlam.applications.guesses import Basis, models_for
+from anlam.applications.current import Config, open_thesaurus
+from anlam.applications.guesses import Basis
 from anlam.applications.positions import Lines
 from anlam.applications.statements import StatementReader
 from anlam.applications.subjects import Subjects
-from anlam.applications.thesaurus import Config, open_thesaurus
+from anlam.applications.thesaurus import Thesaurus
 from anlam.readers.documents import unwrapped
 
 Within = Literal["paragraph", "document"]
@@ -36,9 +37,12 @@ def contradictions(
     text: str, config: Config = None, *, within: Within = "document", models: bool = True, release: str | None = None
 ) -> list[Contradiction]:
     """One for each pair of sentences at most, in order; `term1` is the side that comes first."""
-    thesaurus, lines = open_thesaurus(config, release), Lines(text)
-    subjects = Subjects(StatementReader(thesaurus.language).read(text))
-    finder = ClashFinder(text, thesaurus, ask_model=models and bool(models_for(thesaurus, "classifier")))
+    return contradictions_in(text, open_thesaurus(config, release), within=within, models=models)
+
+
+def contradictions_in(text: str, thesaurus: Thesaurus, *, within: Within, models: bool) -> list[Contradiction]:
+    lines, subjects = Lines(text), Subjects(StatementReader(thesaurus.language).read(text))
+    finder = ClashFinder(text, thesaurus, ask_model=models and "classifier" in thesaurus.models)
     breaks = [match.end() for match in re.finditer("\n", unwrapped(text))] if within == "paragraph" else []
     found: dict[tuple[int, int], Contradiction] = {}
     for first, second in subjects.alike():

@@ -1,13 +1,15 @@
 """The dated terms in a text, each with the wording of the law in force."""
 
 import re
+from collections import ChainMap
 from dataclasses import dataclass
 
 import polars as pl
 
-from anlam.applications.guesses import Basis, guess_synonyms, models_for
+from anlam.applications.current import Config, open_thesaurus
+from anlam.applications.guesses import Basis, can_guess_synonyms, guess_synonyms
 from anlam.applications.positions import Lines
-from anlam.applications.thesaurus import Config, Thesaurus, open_thesaurus
+from anlam.applications.thesaurus import Thesaurus
 from anlam.corpus.quotations import digests_at
 from anlam.language.matching import longest
 from anlam.language.rules import RuleLanguage
@@ -31,9 +33,12 @@ class Variant:
 
 def standardize(text: str, config: Config = None, *, models: bool = True, release: str | None = None) -> list[Variant]:
     """In order; `text[start:end]` is the variant as written."""
-    thesaurus, lines = open_thesaurus(config, release), Lines(text)
-    guessed = _guessed(text, thesaurus) if models and models_for(thesaurus, "embedder", "classifier") else {}
-    preferred, language = thesaurus.replacements | guessed, thesaurus.language
+    return variants_in(text, open_thesaurus(config, release), models=models)
+
+
+def variants_in(text: str, thesaurus: Thesaurus, *, models: bool) -> list[Variant]:
+    guessed = _guessed(text, thesaurus) if models and can_guess_synonyms(thesaurus) else {}
+    preferred, language, lines = ChainMap(guessed, thesaurus.replacements), thesaurus.language, Lines(text)
     found = thesaurus.dated_terms.in_text(text)
     if guessed:
         found = list(longest(found + thesaurus.finder(pl.Series(list(guessed))).in_text(text)))
@@ -81,6 +86,9 @@ def _fitted(written: str, key: str, preferred: str, language: RuleLanguage) -> s
 def _guessed(text: str, thesaurus: Thesaurus) -> dict[str, str]:
     """For each missing term, the nearest synonym that is the law's wording."""
     guesses = guess_synonyms(thesaurus.missing_terms(text), thesaurus)
-    standard = thesaurus.statutory - thesaurus.replacements.keys()
-    fit = {key: [term for other, term in synonyms.items() if other in standard] for key, synonyms in guesses.items()}
+
+    def is_standard(key: str) -> bool:
+        return key in thesaurus.statutory and key not in thesaurus.replacements
+
+    fit = {key: [term for other, term in synonyms.items() if is_standard(other)] for key, synonyms in guesses.items()}
     return {key: terms[0] for key, terms in fit.items() if terms}

@@ -1,23 +1,21 @@
-"""A release, arranged for look-up."""
+"""A release and the current models, arranged for look-up."""
 
 from collections import defaultdict
 from functools import cached_property
-from pathlib import Path
 
 import polars as pl
 
 from anlam.applications.finder import TermFinder
+from anlam.applications.relations import Related, RelationIndex
 from anlam.corpus.trust import at_least
 from anlam.corpus.wordings import Wordings
 from anlam.extraction.terms import extract_terms
 from anlam.language import load_language, stop_words
 from anlam.language.spelling import without_circumflex
-from anlam.settings import load_settings
+from anlam.storage.models import Evaluated, promoted_models, read_pointer
 from anlam.storage.output import Output
-from anlam.storage.releases import open_release, release_language
-from anlam.storage.store import open_store
+from anlam.storage.releases import release_name
 
-Config = Path | str | None
 STATUTORY, SET_PHRASE = 3, 20
 """Uses in the documents, from which a phrase counts as a term of the law, and as one whose words cannot change."""
 
@@ -26,6 +24,34 @@ class Thesaurus:
     def __init__(self, release: Output, language_code: str) -> None:
         self.release, self.language = release, load_language(language_code)
         self.wordings, self.stop_words = Wordings(release, language_code), stop_words(language_code)
+        self.name = release_name(release.ref)
+        self.guesses: dict[str, dict[str, str]] = {}
+        """The synonyms that the models have given so far."""
+
+    def read_all(self) -> None:
+        """After this, nothing more is read from the store, and no call waits for an index."""
+        for name in (name for name, value in vars(Thesaurus).items() if isinstance(value, cached_property)):
+            if isinstance(part := getattr(self, name), TermFinder):
+                part.build_indexes()
+
+    @cached_property
+    def models(self) -> dict[str, Evaluated]:
+        return promoted_models(self.release.store)
+
+    @cached_property
+    def model_names(self) -> dict[str, str]:
+        names = {ref: name for name, ref in read_pointer(self.release.store).promoted.items()}
+        return {kind: names[model.evaluation.ref] for kind, model in self.models.items()}
+
+    @cached_property
+    def relations(self) -> RelationIndex:
+        return RelationIndex(self.release)
+
+    def relations_of(self, term: str) -> tuple[str, list[Related]]:
+        """With the key of the term that was meant: the one typed, or else one that all of it is a form of."""
+        key, typed = self.language.key(term), term.strip()
+        meant = [key, *(found.key for found in self.terms.in_query(typed) if found.end - found.start == len(typed))]
+        return next(((each, found) for each in meant if (found := self.relations.of(each))), (key, []))
 
     @cached_property
     def expansions(self) -> dict[str, list[tuple[str, str, str]]]:
@@ -47,6 +73,14 @@ class Thesaurus:
     def opposites(self) -> dict[str, set[str]]:
         """Every antonym, whatever its trust."""
         return _both_ways(self.wordings.pairs.filter(relation="antonym"))
+
+    @cached_property
+    def synonyms_of_opposed(self) -> dict[str, set[str]]:
+        """Of the terms that have an antonym."""
+        is_opposed = pl.any_horizontal(
+            pl.col("key1", "key2").is_in(pl.Series(list(self.opposites), dtype=pl.String).implode())
+        )
+        return _both_ways(self.wordings.pairs.filter(is_opposed, at_least("medium"), relation="synonym"))
 
     @cached_property
     def contraries(self) -> dict[str, set[str]]:
@@ -103,9 +137,12 @@ class Thesaurus:
             self.language, uses.sort("uses", descending=True, nulls_last=True, maintain_order=True)["key"]
         )
 
-    def spellings(self) -> pl.DataFrame:
+    @cached_property
+    def spellings(self) -> tuple[pl.Series, pl.Series]:
+        """Each key of the corpus, in order, and its term."""
         sides = (self.release.scan("corpus").select(key=f"key{side}", term=f"term{side}") for side in "12")
-        return pl.concat(sides).unique("key").sort("key").collect()
+        rows = pl.concat(sides).unique("key").sort("key").collect()
+        return rows["key"], rows["term"]
 
     def missing_terms(self, text: str) -> set[str]:
         """What the text defines, abbreviates or repeats, and the release lacks. Any text has other unknown words."""
@@ -120,17 +157,3 @@ def _both_ways(pairs: pl.DataFrame) -> dict[str, set[str]]:
         found[first].add(second)
         found[second].add(first)
     return dict(found)
-
-
-_last_opened: dict[tuple[str, str, str], Thesaurus] = {}
-
-
-def open_thesaurus(config: Config, name: str | None = None) -> Thesaurus:
-    """A program that calls again and again reads each release once, and still sees a new one."""
-    settings = load_settings(config)
-    release = open_release(open_store(settings), name)
-    identity = settings.store, release.digest, settings.language
-    if (thesaurus := _last_opened.get(identity)) is None:
-        _last_opened.clear()
-        thesaurus = _last_opened[identity] = Thesaurus(release, release_language(release) or settings.language)
-    return thesaurus

@@ -7,8 +7,9 @@ from typing import Any, NamedTuple
 import polars as pl
 from jinja2 import Environment, PackageLoader
 
-from anlam.corpus.trust import FROM_GLOSSARY
+from anlam.corpus.trust import FROM_GLOSSARY, is_from_wordnet
 from anlam.handoffs.checks import count_rows
+from anlam.knowledge import load_knowledge
 from anlam.knowledge.glossary import BUILT_IN
 from anlam.language.rules import RuleLanguage
 from anlam.records import PAIR
@@ -18,7 +19,7 @@ from anlam.storage.output import Output
 from anlam.tables.columns import tally
 
 GLOSSARY_CREDIT = (
-    "Part of anlam. Model-labelled: written by a model, read again blind by a model, and unchecked by lawyers"
+    "Part of anlam, Apache-2.0. Model-labelled: written and read again blind by models, unchecked by lawyers"
 )
 
 
@@ -36,6 +37,7 @@ def describe(tables: Mapping[str, pl.LazyFrame], facts: Mapping[str, Any], langu
     totals = corpus.select(
         pairs=pl.len(),
         proposed=pl.sum("proposed"),
+        from_wordnet=is_from_wordnet.sum(),
         tokens=words.sum(),
         max_words=words.max().fill_null(0),
         foreign=pl.any_horizontal(pl.col(*PAIR).is_in(foreign)).sum(),
@@ -54,6 +56,7 @@ def describe(tables: Mapping[str, pl.LazyFrame], facts: Mapping[str, Any], langu
         origins=tally(lexicon.lazy(), pl.col("origins").explode()),
         cluster_sizes=tally(lexicon.lazy(), pl.col("cluster").unique_counts().cast(pl.String)),
         proposed=total["proposed"],
+        from_wordnet=total["from_wordnet"],
         conflicts=count_rows(tables["conflicts"].unique(PAIR)),
         agreement=facts["agreement"],
         refused=count_rows(tables["refused"]),
@@ -105,4 +108,10 @@ def data_card(ref: str, language: RuleLanguage, statistics: Statistics, credits:
     templates = Environment(loader=PackageLoader(__package__, "."), trim_blocks=True, keep_trailing_newline=True)
     templates.filters["cell"] = lambda text: " ".join(text.split()).translate({ord(c): f"\\{c}" for c in r"\|<[`*"})
     card = templates.get_template("data_card.md.jinja")
-    return card.render(name=ref.removeprefix("releases/"), language=language.name, s=statistics, credits=credits)
+    return card.render(
+        name=ref.removeprefix("releases/"),
+        language=language,
+        s=statistics,
+        credits=credits,
+        wordnet=load_knowledge(language.code).credit,
+    )

@@ -7,14 +7,19 @@ from typing import IO
 
 import polars as pl
 
+from anlam.corpus.lmf import lmf
+from anlam.corpus.skos import skos
 from anlam.corpus.solr import solr_rules
-from anlam.corpus.trust import at_least, records_of
+from anlam.corpus.trust import at_least, is_from_wordnet, records_of
 from anlam.corpus.wordings import Wordings
 from anlam.language import load_language
 from anlam.records import RECORD_FIELDS, Trust
 from anlam.storage.output import Output
+from anlam.storage.releases import release_name
 
 Sink = IO[bytes]
+_AS_FILTERED = pl.when(pl.col("kind") == "alias").then("kind").otherwise(pl.lit("synonym"))
+"""A glossary's kinds of link, as `--relation` names them."""
 
 
 @dataclass(frozen=True)
@@ -29,12 +34,14 @@ class Selection:
     relations: Collection[str] = ()
     trust: Trust | None = None
     """The least."""
+    wordnet: bool = True
+    """Whether to keep the pairs that derive from the wordnet."""
 
     def of(self, rows: pl.LazyFrame) -> pl.LazyFrame:
         wanted = {"domain": self.domains, "relation": self.relations}
         tests = [pl.col(column).is_in(list(values)) for column, values in wanted.items() if values]
         tests += [pl.col("source").str.contains_any(list(self.sources))] * bool(self.sources)
-        return rows.filter(*tests, at_least(self.trust) if self.trust else True)
+        return rows.filter(*tests, self.wordnet or ~is_from_wordnet, at_least(self.trust) if self.trust else True)
 
     @property
     def records(self) -> pl.LazyFrame:
@@ -63,9 +70,20 @@ def _contrastive(selection: Selection, sink: Sink) -> None:
 def _solr(selection: Selection, sink: Sink) -> None:
     """Unless told otherwise, it holds only what is safe to act on."""
     wordings = Wordings(selection.release, selection.language)
-    relation = pl.when(pl.col("kind") == "alias").then("kind").otherwise(pl.lit("synonym"))
-    rows = selection.of(wordings.expansions(selection.trust or "medium").lazy().with_columns(relation=relation))
+    rows = selection.of(wordings.expansions(selection.trust or "medium").lazy().with_columns(relation=_AS_FILTERED))
     sink.write("".join(solr_rules(rows.collect(), wordings.usage["key"], load_language(selection.language))).encode())
+
+
+def _skos(selection: Selection, sink: Sink) -> None:
+    entries = Wordings(selection.release, selection.language).glossary.lazy().rename({"relation": "kind"})
+    entries = selection.of(entries.with_columns(relation=_AS_FILTERED, source=pl.lit("dict"), trust=pl.lit("high")))
+    glossary, name = entries.with_columns(relation="kind").collect(), release_name(selection.release.ref)
+    sink.writelines(map(str.encode, skos(selection.records.collect(), glossary, selection.language, name)))
+
+
+def _lmf(selection: Selection, sink: Sink) -> None:
+    lines = lmf(selection.records.collect(), selection.language, release_name(selection.release.ref))
+    sink.writelines(map(str.encode, lines))
 
 
 def _write_json_lines(rows: pl.LazyFrame, sink: Sink) -> None:
@@ -84,5 +102,7 @@ WRITERS: dict[str, Callable[[Selection, Sink], None]] = {
     "sentence-pairs": _sentence_pairs,
     "contrastive": _contrastive,
     "solr": _solr,
+    "skos": _skos,
+    "wn-lmf": _lmf,
     "parquet": lambda selection, sink: _relay(selection.records.sink_parquet, sink),
 }

@@ -12,6 +12,8 @@ FROM_GLOSSARY = "glossary"
 WORDNET = ("wordnet", "rule:wordnet-swap")
 
 source, evidence = pl.col("source").cast(pl.String), pl.col("evidence").cast(pl.String)
+is_from_wordnet = evidence.is_in([*WORDNET, "builtin/wordnet.xml"])
+"""Whether the wordnet's licence applies to a pair."""
 
 
 def trust_of(pairs: pl.LazyFrame, is_vouched: pl.Expr) -> pl.Expr:

@@ -17,7 +17,7 @@ DOMINANCE, LEAST_USES = 30, 30
 """How many times as often, and how often at least, the documents must use a synonym for it to be the law's wording."""
 
 relation, uses, term_uses = pl.col("relation"), pl.col("uses"), pl.col("term_uses")
-COLUMNS = ("key", "term_key", "term", "kind", "source", "domain", "trust")
+COLUMNS = ("key", "term_key", "term", "kind", "source", "domain", "trust", "evidence")
 
 
 class Wordings:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from anlam.records.plans import RESERVE, PlanFacts
+from anlam.records.plans import PlanFacts
 from anlam.storage.manifest import ApprovalRequest
 from anlam.storage.releases import describe_damage, release_name
 
@@ -21,7 +21,7 @@ def over_budget(plan: PlanFacts, month: str, budget_usd: float) -> ApprovalReque
             ITEMS[plan.subject]: f"{estimate.items:,}",
             **({"Pairs to read a second time": f"about {plan.pairs_to_check:,}"} if plan.pairs_to_check else {}),
             "Estimated cost": f"${estimate.usd:,.2f}",
-            f"Reserve for a low estimate ({RESERVE - 1:.0%})": f"${estimate.usd * (RESERVE - 1):,.2f}",
+            "Reserve for a low estimate": f"${estimate.reserve_usd:,.2f}",
             "Already spent or reserved this month": f"${plan.committed_usd:,.2f}",
             "Needed in all": f"${plan.needed_usd:,.2f}",
             "The month's budget": f"${budget_usd:,.2f}",

@@ -53,6 +53,11 @@ class KnowledgeBase:
         """The wordnet's definitions and examples, one a line."""
         return "".join(f"{synset.text}\n" for synset in self.senses.synsets)
 
+    def words(self) -> set[str]:
+        """Those of the wordnet's terms, without names."""
+        terms = (term for synset in self.senses.synsets if not synset.is_name for term in synset.terms)
+        return set(self.senses.language.lower(" ".join(terms)).split())
+
     def wordnet_pairs(self) -> Iterator[tuple[str, str, Relation]]:
         """The wordnet's synonym and antonym pairs, in natural spelling, each both ways round."""
         return read_wordnet_pairs(packaged_wordnet(self.meanings.wordnet))

@@ -21,9 +21,9 @@ def estimate(task: Task, settings: Llm, requests: Sequence[Request], history: Se
     input_tokens = round(sum(preamble + len(request.question) for request in requests) / CHARACTERS_PER_TOKEN)
     output_tokens = round(items * _output_tokens_per_item(task, history))
     usd = settings.token_price.of(input_tokens, output_tokens)
-    return Estimate(
-        items=items, requests=len(requests), input_tokens=input_tokens, output_tokens=output_tokens, usd=usd
-    )
+    dearest = max((ceiling(settings.token_price, [request]) for request in requests), default=0)
+    tokens = {"input_tokens": input_tokens, "output_tokens": output_tokens}
+    return Estimate(items=items, requests=len(requests), **tokens, usd=usd, dearest_usd=dearest)
 
 
 def _output_tokens_per_item(task: Task, history: Sequence[Job]) -> float:

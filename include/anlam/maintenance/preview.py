@@ -12,7 +12,7 @@ from anlam.labelling import labeller_for
 from anlam.llm.answers import StoredAnswers
 from anlam.llm.tasks.extraction import Extraction
 from anlam.records.base import Stored
-from anlam.records.plans import RESERVE, Estimate, PlanFacts
+from anlam.records.plans import Estimate, PlanFacts
 from anlam.run import Run
 from anlam.settings import Vectors
 from anlam.settings.labeller import Llm
@@ -44,6 +44,7 @@ class Forecast(Stored):
     input_tokens: int
     output_tokens: int
     usd: float
+    reserve_usd: float
     committed_usd: float
     budget_usd: float | None
 
@@ -61,9 +62,9 @@ class Forecast(Stored):
         lines.append(
             f"Estimate: ${self.usd:,.2f}. Budget: ${self.budget_usd:,.2f}, ${self.committed_usd:,.2f} of it used"
         )
-        if self.usd and self.committed_usd + self.usd * RESERVE > self.budget_usd:
+        if self.usd and self.committed_usd + self.usd + self.reserve_usd > self.budget_usd:
             lines.append(
-                f"With its reserve of {RESERVE - 1:.0%} this is over the budget: the run will wait for approval"
+                f"With ${self.reserve_usd:,.2f} in reserve this is over the budget: the run will wait for approval"
             )
         return "\n".join(lines)
 
@@ -110,6 +111,7 @@ def _forecast(run: Run) -> Forecast:
         input_tokens=sum(estimate.input_tokens for estimate in estimates),
         output_tokens=sum(estimate.output_tokens for estimate in estimates),
         usd=round(sum(estimate.usd for estimate in estimates), 6),
+        reserve_usd=round(sum(estimate.reserve_usd for estimate in estimates), 6),
         committed_usd=quote.committed_usd,
         budget_usd=run.settings.budget_usd,
     )

@@ -17,3 +17,4 @@ UNRELATED = "unrelated"
 
 PAIR = ("key1", "key2")
 RECORD_FIELDS = ("term1", "term2", "relation", "source", "domain")
+LINK_FIELDS = (*PAIR, "term1", "term2", "relation", "hypernym")

@@ -12,8 +12,7 @@ ASK_AGAIN = (*SUBJECTS, "checking", "failed")
 PILOT = "pilot"
 BUDGET = "labeller.budget_usd"
 
-# A plan needs this many times its estimate to be left of the budget, so that it does not stop half done.
-RESERVE = 1.25
+LOW_ESTIMATE = 0.25
 
 
 class Estimate(Stored):
@@ -22,6 +21,13 @@ class Estimate(Stored):
     input_tokens: int = 0
     output_tokens: int = 0
     usd: float = 0
+    dearest_usd: float = 0
+    """The most that one of the requests can cost."""
+
+    @property
+    def reserve_usd(self) -> float:
+        """So that a plan does not stop half done: the estimate may be low, and the last request needs its cap."""
+        return max(self.usd * LOW_ESTIMATE, self.dearest_usd)
 
     def plus(self, other: "Estimate") -> "Estimate":
         """With the cost of other work for the same items."""
@@ -48,7 +54,7 @@ class PlanFacts(Stored):
 
     @property
     def needed_usd(self) -> float:
-        return self.committed_usd + self.estimate.usd * RESERVE
+        return self.committed_usd + self.estimate.usd + self.estimate.reserve_usd
 
     @property
     def limit_usd(self) -> float:

@@ -38,6 +38,16 @@ class TestResult(Score):
         return TEST_TITLES[self.name]
 
 
+class Decision(Score):
+    """On the pairs that decide on promotion, which are not those of any test that is reported."""
+
+    baselines: dict[str, float] = {}
+    gains: dict[str, float] = {}
+    """Over each baseline: the lower end of a one-sided 95% interval."""
+    acted_on: Score | None = None
+    """How many synonyms and antonyms a classifier is confident of, and the share that is right."""
+
+
 class Scores(Stored):
     """The facts of an evaluation."""
 
@@ -50,11 +60,13 @@ class Scores(Stored):
     compared_with: str | None = stored_as("rival")
     """The evaluation of the model that was current at the time."""
     compared_score: float | None = stored_as("rival_score")
-    """What that model scores on the first of these tests."""
-
-    @property
-    def is_no_worse(self) -> bool:
-        return self.compared_score is None or self.tests[0].score >= self.compared_score
+    own_score: float | None = None
+    """On the same pairs as that."""
+    trained: str | None = None
+    """The digest of the model that was scored, before it learnt from all the pairs. Version 0.1 has none of these."""
+    decision: Decision | None = None
+    objections: list[str] = []
+    """Why it is not worth promoting."""
 
     def __str__(self) -> str:
         test = self.tests[0]

@@ -42,6 +42,7 @@ class Statistics(Stored):
     origins: dict[str, int]
     cluster_sizes: dict[str, int]
     """How many clusters there are of each size."""
+    from_wordnet: int = 0
     proposed: int
     conflicts: int
     unanswered: int

@@ -29,7 +29,7 @@ def write_release(run: Run, inputs: Output, clusters: Output, corpus: Output, ch
     lexicon = clusters.input("lexicon")
     recipe = RELEASE.recipe(
         run.store,
-        4,
+        5,
         {"inputs": inputs, "lexicon": lexicon, "clusters": clusters, "corpus": corpus, "changes": changes},
         rules=run.rules,
         month=run.month,

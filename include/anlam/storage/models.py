@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from anlam.errors import AnlamError
@@ -54,7 +55,7 @@ class Evaluated:
     def scores(self) -> Scores:
         return Scores.model_validate(self.evaluation.facts)
 
-    @property
+    @cached_property
     def model(self) -> Output:
         return self.evaluation.input("model")
 

@@ -13,7 +13,9 @@ from anlam.language import load_language
 from anlam.training.encoder import encode
 from anlam.training.hardware import best_device
 from anlam.training.pairs import LABELS, NONE
+from anlam.training.presets import is_classifier
 from anlam.training.tokens import tokenize
+from anlam.training.towers import has_towers, tower_logits
 
 EXACT_UP_TO = 256  # pairs: too few for bf16 to save any time worth having
 CLOSE_CALL = 0.1  # between two logits: bf16 could change the answer, so float32 decides
@@ -22,7 +24,7 @@ PAIRS_AT_ONCE = 50_000
 
 class Classifier:
     def __init__(self, folder: Path | str) -> None:
-        if not Path(folder, "chat_template.jinja").is_file():
+        if not is_classifier(folder):
             raise AnlamError(f"{folder} holds no classifier: `anlam train classifier` makes one")
         try:
             self.model = CrossEncoder(str(folder), device=str(best_device()), local_files_only=True).eval()
@@ -43,18 +45,20 @@ class Classifier:
 
     def probabilities(self, keys: Sequence[tuple[str, str]], *, related: bool = False) -> np.ndarray:
         """A column for each of LABELS. A pair that comes twice, either way round, is computed once."""
-        texts = pair_texts(self.model, keys)
-        distinct = sorted(set(texts))
-        places = {text: place for place, text in enumerate(distinct)}
+        pairs = [(min(pair), max(pair)) for pair in keys]
+        distinct = sorted(set(pairs))
+        places = {pair: place for place, pair in enumerate(distinct)}
         logits = torch.empty(len(distinct), NONE if related else len(LABELS))
         for start in range(0, len(distinct), PAIRS_AT_ONCE):
             logits[start : start + PAIRS_AT_ONCE] = self._decide(
                 distinct[start : start + PAIRS_AT_ONCE], logits.shape[1]
             )
-        return logits.softmax(1).numpy()[[places[text] for text in texts]]
+        return logits.softmax(1).numpy()[[places[pair] for pair in pairs]]
 
-    def _decide(self, texts: list[str], labels: int) -> Tensor:
-        is_few = len(texts) <= EXACT_UP_TO
+    def _decide(self, pairs: list[tuple[str, str]], labels: int) -> Tensor:
+        if has_towers(self.model):
+            return tower_logits(self.model, pairs)[:, :labels]
+        texts, is_few = pair_texts(self.model, pairs), len(pairs) <= EXACT_UP_TO
         logits = pair_logits(self.model, texts, exact=is_few)[:, :labels]
         best, second = logits.topk(2).values.T
         if not is_few and (close := (best - second < CLOSE_CALL).nonzero().flatten().tolist()):

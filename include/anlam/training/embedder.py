@@ -11,12 +11,17 @@ from torch.nn import functional
 
 from anlam.training.encoder import encode, load_base
 from anlam.training.hardware import best_device
+from anlam.training.presets import RECORD, is_classifier
 from anlam.training.tokens import tokenize
+
+INSTRUCTION = "Instruct: Retrieve semantically similar text.\nQuery: "
+PROMPTS = {r"e5-.*instruct|turkish-e5-large": INSTRUCTION, r"(^|[/_-])e5-": "query: ", r"nomic-embed": "clustering: "}
+"""What each family was trained with, for a task whose two sides are alike. The first that fits a name holds."""
 
 
 def prompt_for(base: str) -> str:
-    """The e5 models were trained with a prefix, and take the query's on both sides of a symmetric task."""
-    return "query: " if re.search(r"(^|[/_-])e5-", base, re.IGNORECASE) else ""
+    name = Path(base).name
+    return next((prompt for family, prompt in PROMPTS.items() if re.search(family, name, re.IGNORECASE)), "")
 
 
 class Embedder:
@@ -32,7 +37,21 @@ class Embedder:
         return torch.nn.Sequential(*rest)(features)["sentence_embedding"].cpu().numpy()
 
 
-def embed_untrained(base: str, terms: Sequence[str]) -> np.ndarray:
-    transformer, prompt = load_base(base), prompt_for(base)
-    tokens = tokenize(transformer.tokenizer, [prompt + term for term in terms], marks=True)
-    return functional.normalize(encode(transformer.model, tokens)).cpu().numpy()
+class Untrained:
+    """A pretrained model, with its own tokenizer."""
+
+    def __init__(self, base: str, layers: float = 1) -> None:
+        self.transformer, self.prompt = load_base(base, layers), prompt_for(base)
+
+    def embed(self, terms: Sequence[str]) -> np.ndarray:
+        tokens = tokenize(self.transformer.tokenizer, [self.prompt + term for term in terms], marks=True)
+        return functional.normalize(encode(self.transformer.model, tokens)).cpu().numpy()
+
+
+def is_embedder(base: str) -> bool:
+    """Whether it is the folder of one that anlam has trained."""
+    return Path(base, RECORD).is_file() and not is_classifier(base)
+
+
+def open_encoder(base: str, layers: float) -> Embedder | Untrained:
+    return Embedder(base) if is_embedder(base) else Untrained(base, layers)

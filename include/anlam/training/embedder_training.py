@@ -1,5 +1,7 @@
 """Training the embedder: synonyms are drawn together, and antonyms pushed apart."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -14,8 +16,9 @@ from anlam.training.embedder import prompt_for
 from anlam.training.encoder import encode
 from anlam.training.loop import Objective, fit
 from anlam.training.pairs import SYNONYM
-from anlam.training.setup import Contrast, TrainingInput, TrainingSetup
+from anlam.training.setup import Contrast, TrainingInput, TrainingSetup, save
 from anlam.training.tokens import TermTokens, tokenize
+from anlam.training.vocabulary import TunedRows
 
 WHITENING_TERMS = 8192
 WHITENING_POWER = 0.25  # halfway: full whitening magnifies noise
@@ -26,7 +29,9 @@ def train_embedder(given: TrainingInput, folder: Path) -> dict[str, Any]:
     if not (synonyms := len(given.pairs.of(SYNONYM))):
         raise AnlamError("the embedder learns from synonyms, and the pairs have none")
     setup, prompt = TrainingSetup(given, synonyms), prompt_for(given.base)
-    statistics = fit(setup.model, _objective(setup, prompt), setup.preset, given.checkpoints)
+    tokens = TermTokens(setup.tokenizer, given.pairs.terms, setup.preset.splitting, prompt)
+    with _tuning_vocabulary(setup, tokens):
+        statistics = fit(setup.model, _objective(setup, tokens), setup.preset, given.checkpoints)
     model = SentenceTransformer(
         modules=[setup.transformer, setup.pooling, *_whitening(setup, prompt), Normalize()],
         prompts={"query": prompt, "document": prompt},
@@ -34,13 +39,23 @@ def train_embedder(given: TrainingInput, folder: Path) -> dict[str, Any]:
         device=str(setup.device),
         local_files_only=True,  # or it asks the hub about the base model, by the name of a private folder too
     )
-    return setup.save(model, folder, statistics)
+    return save(model, folder, given, setup.preset, statistics)
 
 
-def _objective(setup: TrainingSetup, prompt: str) -> Objective:
-    pairs, preset = setup.given.pairs, setup.preset
-    tokens = TermTokens(setup.tokenizer, pairs.terms, preset.splitting, prompt)
-    contrast = Contrast(pairs, preset, setup.steps)
+@contextmanager
+def _tuning_vocabulary(setup: TrainingSetup, tokens: TermTokens) -> Iterator[None]:
+    if not setup.preset.vocabulary_gain:
+        yield
+        return
+    whole = setup.model.get_input_embeddings()
+    setup.model.set_input_embeddings(tuned := TunedRows(whole.weight, tokens.tokens, setup.preset.vocabulary_gain))
+    yield
+    whole.weight.data = tuned.merged()
+    setup.model.set_input_embeddings(whole)
+
+
+def _objective(setup: TrainingSetup, tokens: TermTokens) -> Objective:
+    contrast = Contrast(setup.given.pairs, setup.preset, setup.steps)
 
     def batch(step: int) -> list[np.ndarray]:
         terms, ignored = contrast.batch(step)

@@ -1,10 +1,12 @@
 """A BERT-like model run on packed sequences."""
 
+import math
 from collections.abc import Sequence
 from pathlib import Path
 
 import torch
 import transformers
+from huggingface_hub import try_to_load_from_cache
 from sentence_transformers.base.modules import Transformer
 from torch import Tensor
 
@@ -19,8 +21,8 @@ transformers.logging.set_verbosity_error()
 transformers.logging.disable_progress_bar()
 
 
-def load_base(name: str) -> Transformer:
-    """A pretrained model from a folder or the Hugging Face hub."""
+def load_base(name: str, layers: float = 1) -> Transformer:
+    """A pretrained model from a folder or the Hugging Face hub, with this share of its layers, from the lowest up."""
     # On a CPU, the fused attention's backward pass takes a third of a step on rows this narrow.
     attention = {"attn_implementation": "eager"} if best_device().type == "cpu" else {}
     try:
@@ -30,7 +32,16 @@ def load_base(name: str) -> Transformer:
         raise AnlamError(f"cannot load the model {name}: {where} ({str(error).strip().splitlines()[0]})") from error
     if None in (base.tokenizer.cls_token, base.tokenizer.sep_token) or not _can_pack(base.model.eval()):
         raise AnlamError(f"cannot train {name}: choose an encoder like BERT, XLM-RoBERTa, ELECTRA or MPNet")
+    if layers < 1 and hasattr(base.model.encoder, "layer"):
+        base.config.num_hidden_layers = math.ceil(layers * base.config.num_hidden_layers)
+        del base.model.encoder.layer[base.config.num_hidden_layers :]
     return base.to(best_device())
+
+
+def revision_of(name: str) -> str | None:
+    """The hub's commit of a model that has just been loaded, which its name alone does not fix."""
+    config = None if Path(name).is_dir() else try_to_load_from_cache(name, "config.json")
+    return Path(config).parent.name if isinstance(config, str) else None
 
 
 def pooled(model: transformers.PreTrainedModel, packed: Tensor, count: int, noise: float = 0) -> Tensor:
@@ -43,7 +54,10 @@ def pooled(model: transformers.PreTrainedModel, packed: Tensor, count: int, nois
         position_ids=positions + first_position,
         attention_mask=(owners[:, None, :, None] != owners[:, None, None, :]) * APART,
     ).last_hidden_state
-    owners, states = owners.flatten(), states.flatten(0, 1).float()
+    return mean_by_owner(states.flatten(0, 1).float(), owners.flatten(), count)
+
+
+def mean_by_owner(states: Tensor, owners: Tensor, count: int) -> Tensor:
     sums = states.new_zeros(count + 1, states.shape[1]).index_add(0, owners, states)
     lengths = states.new_zeros(count + 1).index_add(0, owners, states.new_ones(len(owners)))
     return sums[:count] / lengths[:count, None]

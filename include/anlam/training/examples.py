@@ -20,8 +20,8 @@ def draw(ends: np.ndarray, count: int, rng: Generator) -> np.ndarray:
 def hard_negatives(pairs: Pairs, anchors: np.ndarray, preset: Preset, rng: Generator) -> np.ndarray:
     """As many for every batch, taken first for the anchors that have one."""
     found = [anchors[:0]]
-    for label, share in ((ANTONYM, preset.antonym_negatives), (CO_HYPONYM, preset.co_hyponym_negatives)):
-        if pairs.links[label].nnz:
+    for label, share in zip((ANTONYM, CO_HYPONYM, NONE), preset.negatives, strict=True):
+        if share and pairs.links[label].nnz:
             order = np.argsort(rng.random(len(anchors)) - (pairs.degrees(label, anchors) > 0))
             found.append(pairs.neighbours(label, anchors[order[: round(share * len(anchors) / 2)]], rng))
     return np.concatenate(found)
@@ -38,8 +38,8 @@ def labelled_examples(
     """The classifier's examples, in order. Their terms are those of `pairs`, followed by any that were made up."""
     terms, opposites = _negations(pairs, negate)
     pools = [pairs.of(label) for label in range(NONE)]
-    pools.append(pairs.with_random_negatives(round(count * preset.shares[NONE]) + 100, rng).of(NONE))
-    shares = np.array(preset.shares) * [len(pool) > 0 for pool in pools]
+    pools.append(pairs.with_random_negatives(round(count * preset.unrelated) + 100, rng).of(NONE))
+    shares = pairs.mix(preset.balance, preset.unrelated) * [len(pool) > 0 for pool in pools]
     labels = rng.choice(len(pools), count, p=shares / shares.sum())
     ends = np.zeros((count, 2), np.int32)
     for label in np.unique(labels):
@@ -47,10 +47,25 @@ def labelled_examples(
         drawn = _mix(drawn, _implied(pairs, label, len(drawn), rng), preset.implied[label], rng)
         if label == SYNONYM:
             drawn = _mix(drawn, drawn[:, [0, 0]], SAME_TERM, rng)
+        if label == CO_HYPONYM:
+            drawn = _mix(drawn, _same_head(pairs, len(drawn), rng), preset.same_head, rng)
         if label == ANTONYM:
             drawn = _mix(drawn, opposites, min(preset.negated, len(opposites) / len(pools[label])), rng)
         ends[labels == label] = drawn
     return Pairs(terms, ends, labels)
+
+
+def _same_head(pairs: Pairs, count: int, rng: Generator) -> np.ndarray:
+    """Unlabelled phrases that end in the same word mostly name kinds of one thing, unless very many do."""
+    phrases = np.array([number for number, term in enumerate(pairs.terms) if " " in term], np.int32)
+    heads = [pairs.terms[phrase].rpartition(" ")[2] for phrase in phrases]
+    _, families, sizes = np.unique(heads, return_inverse=True, return_counts=True)
+    if not (weights := np.sqrt(sizes - 1)).any():
+        return pairs.ends[:0]
+    drawn = rng.choice(len(sizes), (count, 1), p=weights / weights.sum())
+    places = (sizes.cumsum() - sizes)[drawn] + rng.integers(sizes[drawn], size=(count, 2))
+    ends = phrases[np.argsort(families, kind="stable")][places]
+    return ends[pairs.is_new(ends)]
 
 
 def _mix(ends: np.ndarray, others: np.ndarray, share: float, rng: Generator) -> np.ndarray:

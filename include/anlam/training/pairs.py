@@ -16,6 +16,7 @@ log = logging.getLogger(__name__)
 
 LABELS: tuple[str, ...] = (*RELATIONS, UNRELATED)
 SYNONYM, ANTONYM, CO_HYPONYM, NONE = range(len(LABELS))
+LABEL_NAMES = {"id2label": dict(enumerate(LABELS)), "label2id": {label: at for at, label in enumerate(LABELS)}}
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,12 @@ class Pairs:
 
     def of(self, label: int) -> np.ndarray:
         return self.ends[self.labels == label]
+
+    def mix(self, balance: float, unrelated: float) -> np.ndarray:
+        """A share for each label. A relation's goes with its count to the power of `balance`, so rare ones gain."""
+        counts = np.bincount(self.labels, minlength=len(LABELS))[:NONE]
+        weights = (counts > 0) * counts.astype(float) ** balance
+        return np.append(weights / weights.sum() * (1 - unrelated), unrelated)
 
     def spelt(self) -> list[tuple[str, str]]:
         return [(self.terms[first], self.terms[second]) for first, second in self.ends.tolist()]
@@ -76,6 +83,9 @@ class Pairs:
         drawn = drawn[self.is_new(drawn)]
         return Pairs(self.terms, np.concatenate([self.ends, drawn]), np.append(self.labels, np.full(len(drawn), NONE)))
 
+    def compact(self) -> "Pairs":
+        return self.among([self.terms[term] for term in self.used])
+
     def hold_out(self, each: int, max_loss: float, rng: np.random.Generator) -> tuple["Pairs", "Pairs"]:
         """Pairs to train on, and up to `each` of every label whose terms they lack, at a cost that no label minds."""
         by_label = [rng.permutation(np.flatnonzero(self.labels == label)) for label in range(len(LABELS))]
@@ -84,7 +94,7 @@ class Pairs:
             chosen = np.concatenate([rows[: min(each, int(len(rows) * rate))] for rows in by_label])
             lost = np.logical_or(*np.isin(self.ends, self.ends[chosen]).T)
             if all(lost[rows].sum() <= max_loss * len(rows) for rows in by_label):
-                return self.where(~lost), self.where(chosen)
+                return self.where(~lost).compact(), self.where(chosen).compact()
             rate *= 0.8
 
 
@@ -111,3 +121,6 @@ def number_pairs(labelled: Iterable[tuple[str, str, str]]) -> Pairs:
     rows = np.array(found, np.int32).reshape(-1, 3)
     rows = rows[np.lexsort(rows.T)]
     return Pairs(terms, rows[:, :2], rows[:, 2])
+
+
+NO_PAIRS = number_pairs([])

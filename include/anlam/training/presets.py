@@ -5,6 +5,7 @@ import re
 import tomllib
 from dataclasses import dataclass, replace
 from importlib.resources import files
+from pathlib import Path
 from typing import Any, Literal, get_args
 
 from anlam.errors import AnlamError
@@ -17,6 +18,9 @@ RECORD = "training.json"  # in a model's folder
 MEASURED_WIDTH = 384
 LEAST_BATCH = 8
 LEAST_STEPS_AN_EPOCH = 16
+BALANCE = 0.3
+CONFIDENT = 0.8
+"""The confidence from which the applications act on a classifier's answer."""
 
 
 @dataclass(frozen=True)
@@ -27,35 +31,49 @@ class Preset:
     temperature: float
     max_pairs: int | None = None
     """Ends training early, however many pairs an epoch has."""
+    least_steps: int = 0
+    """However few pairs an epoch has."""
+    may_stop: bool = False
+    """Whether two towers may stop after a half or a quarter of the epochs."""
+    towers: bool = False
+    """Whether the classifier is two towers, or else a cross-encoder."""
+    layers: float = 1
+    """The share of the encoder's layers that is kept. The lower ones know more of single words."""
     adapt_rate: bool = True
     """Whether the rate is one for a small model and a full batch, to be lowered for any other."""
     dropout: bool = False
     train_vocabulary: bool = False
+    vocabulary_gain: float = 0
+    """Trains only the word embeddings in use, at this multiple of the rate and of their spread."""
     noise: float = 0
     """Added to the word embeddings, as a share of their spread."""
     splitting: float = 0
     """The chance that a token is cut in two, which teaches the parts of unseen words."""
-    antonym_negatives: float = 0
-    """Hard negatives for each synonym pair in a batch."""
-    co_hyponym_negatives: float = 0
+    negatives: tuple[float, float, float] = (0, 0, 0)
+    """Hard negatives for each synonym pair in a batch: antonyms, co-hyponyms and unrelated terms."""
     whiten: bool = False
-    shares: tuple[float, ...] = (0.25, 0.25, 0.25, 0.25)
-    """Of the classifier's examples: synonyms, antonyms, co-hyponyms and unrelated pairs."""
+    unrelated: float = 0.25
+    """The share of such pairs among the classifier's examples."""
+    balance: float = 0
+    """Between 0, for as many examples of each relation, and 1, for the pairs' own mix."""
     implied: tuple[float, ...] = (0, 0, 0, 0)
-    """For each of those, how often one term gives way to a synonym of its own."""
+    """For each label, how often one term gives way to a synonym of its own."""
     negated: float = 0
     """The share of antonyms made by negating one of two synonyms."""
+    same_head: float = 0
+    """The share of co-hyponyms that are unlabelled phrases with the same last word."""
     contrast: bool = False
     """Whether the classifier also learns the embedder's task."""
     seed: int = 0
 
     def changed(self, **given: Any) -> "Preset":
-        """A rate that is given is used as it is."""
+        """A rate or a number of epochs that is given is used as it is."""
         given = {name: value for name, value in given.items() if value is not None}
         for name, value in given.items():
             if not 0 < value < math.inf:
                 raise AnlamError(f"{name} must be a number above 0")
-        return replace(self, **given, adapt_rate=self.adapt_rate and "learning_rate" not in given)
+        fixed: dict[str, Any] = {"may_stop": False, "least_steps": 0} if "epochs" in given else {}
+        return replace(self, **given, **fixed, adapt_rate=self.adapt_rate and "learning_rate" not in given)
 
     def fitted(self, pairs: int, width: int) -> "Preset":
         """Few pairs get small batches, so that there are steps enough to learn from."""
@@ -65,12 +83,20 @@ class Preset:
         return replace(self, batch_size=batch_size, learning_rate=rate, adapt_rate=False)
 
     def steps(self, pairs: int) -> int:
-        return math.ceil(min(self.epochs * pairs, self.max_pairs or math.inf) / self.batch_size)
+        wanted = max(self.epochs * pairs, self.least_steps * self.batch_size)
+        return math.ceil(min(wanted, self.max_pairs or math.inf) / self.batch_size)
 
 
 _EMBEDDER = Preset(
-    epochs=7, batch_size=512, learning_rate=8e-4, temperature=0.04, splitting=0.15, antonym_negatives=0.125, whiten=True
+    epochs=7,
+    batch_size=512,
+    learning_rate=8e-4,
+    temperature=0.04,
+    splitting=0.15,
+    negatives=(0.125, 0, 0.125),
+    whiten=True,
 )
+_FAST = replace(_EMBEDDER, layers=1 / 2, vocabulary_gain=60)
 _CLASSIFIER = Preset(
     epochs=5,
     batch_size=128,
@@ -78,10 +104,31 @@ _CLASSIFIER = Preset(
     temperature=0.07,
     noise=0.5,
     splitting=0.15,
-    shares=(0.28, 0.17, 0.28, 0.27),
+    least_steps=600,
+    unrelated=0.27,
+    balance=BALANCE,
     implied=(0.3, 0.6, 0.3, 0),
     negated=0.25,
     contrast=True,
+)
+_TOWERS = replace(
+    _CLASSIFIER,
+    towers=True,
+    layers=1 / 2,
+    epochs=24,
+    least_steps=0,
+    may_stop=True,
+    batch_size=512,
+    learning_rate=3e-3,
+    dropout=True,
+    vocabulary_gain=10,
+    noise=0.3,
+    splitting=0.05,
+    implied=(0.1, 0.2, 0.1, 0),
+    negated=0.1,
+    same_head=0.3,
+    unrelated=0.35,
+    contrast=False,
 )
 _PAPER = Preset(
     epochs=5,
@@ -95,13 +142,18 @@ _PAPER = Preset(
 
 PRESETS: dict[str, dict[Kind, Preset]] = {
     "quick": {
-        "embedder": replace(_EMBEDDER, max_pairs=16_000, batch_size=128, learning_rate=2e-4),
-        "classifier": replace(_CLASSIFIER, max_pairs=10_000, batch_size=64, learning_rate=2e-4),
+        "embedder": replace(_FAST, layers=1 / 3, epochs=3, max_pairs=16_000, batch_size=128, learning_rate=4e-4),
+        "classifier": replace(_TOWERS, layers=1 / 3, max_pairs=400_000),
     },
-    "fast": {"embedder": _EMBEDDER, "classifier": replace(_CLASSIFIER, epochs=3, contrast=False)},
+    "fast": {"embedder": _FAST, "classifier": _TOWERS},
     "full": {"embedder": _EMBEDDER, "classifier": _CLASSIFIER},
-    "paper": {"embedder": replace(_PAPER, epochs=8, antonym_negatives=1), "classifier": _PAPER},
+    "paper": {"embedder": replace(_PAPER, epochs=8, negatives=(1, 0, 0)), "classifier": _PAPER},
 }
+
+
+def is_classifier(folder: Path | str) -> bool:
+    about = Path(folder, "config_sentence_transformers.json")
+    return about.is_file() and b'"CrossEncoder"' in about.read_bytes()
 
 
 @dataclass(frozen=True)
@@ -110,6 +162,7 @@ class LanguageModels:
 
     language: str
     small: str
+    default: str
     candidates: dict[Kind, list[str]]
     capitals: list[list[str]]
     rewrites: list[list[str]]

@@ -1,9 +1,9 @@
 """How good a model's answers are."""
 
 import numpy as np
-from sklearn.metrics import f1_score
+from sklearn.utils.extmath import safe_sparse_dot
 
-from anlam.training.pairs import SYNONYM, Pairs
+from anlam.training.pairs import LABELS, SYNONYM, Pairs
 
 CONFIDENCE_BINS = 10
 QUERIES_AT_ONCE = 512
@@ -11,11 +11,10 @@ QUERIES_AT_ONCE = 512
 
 def macro_f1(labels: np.ndarray, answers: np.ndarray) -> float:
     """Over the labels that occur. Any other answer is simply wrong."""
-    return (
-        float(f1_score(labels, answers, labels=np.unique(labels), average="macro", zero_division=0))
-        if len(labels)
-        else 0.0
+    right, given, wanted = (
+        np.bincount(each, minlength=len(LABELS)) for each in (labels[labels == answers], answers, labels)
     )
+    return float((2 * right[wanted > 0] / (given + wanted)[wanted > 0]).mean()) if len(labels) else 0.0
 
 
 def calibration_error(labels: np.ndarray, probabilities: np.ndarray) -> float:
@@ -31,7 +30,10 @@ def synonym_ranks(pairs: Pairs, vectors: np.ndarray) -> dict[int, int]:
     ranks: list[int] = []
     for start in range(0, len(asked), QUERIES_AT_ONCE):
         some = asked[start : start + QUERIES_AT_ONCE]
-        scores, is_synonym = vectors[some] @ vectors.T, pairs.links[SYNONYM][some].toarray()
+        scores, is_synonym = (
+            safe_sparse_dot(vectors[some], vectors.T, dense_output=True),
+            pairs.links[SYNONYM][some].toarray(),
+        )
         scores[np.arange(len(some)), some] = -np.inf
         best = scores.max(1, where=is_synonym, initial=-np.inf, keepdims=True)
         ranks += (1 + (~(scores < best) & ~is_synonym).sum(1)).tolist()

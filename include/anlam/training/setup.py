@@ -2,7 +2,7 @@
 
 import json
 import random
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
@@ -14,12 +14,12 @@ from sentence_transformers.sentence_transformer.modules import Pooling
 from torch import Tensor
 from torch.nn import functional
 
-from anlam.training.encoder import APART, load_base, pooled
+from anlam.training.encoder import APART, load_base, pooled, revision_of
 from anlam.training.examples import draw, false_negatives, hard_negatives
 from anlam.training.hardware import mixed_precision
 from anlam.training.loop import Checkpoints, TrainingStatistics
 from anlam.training.packing import pack
-from anlam.training.pairs import SYNONYM, Pairs
+from anlam.training.pairs import NO_PAIRS, SYNONYM, Pairs
 from anlam.training.presets import RECORD, LanguageModels, Preset
 from anlam.training.replay import ROWS_MULTIPLE
 from anlam.training.tokens import adapt_tokenizer
@@ -35,6 +35,12 @@ class TrainingInput:
     checkpoints: Checkpoints | None = None
     is_held_out: Callable[[str], bool] = lambda key: False
     """Terms that the model will be scored on, and that no rule may therefore make up."""
+    unseen: Pairs = NO_PAIRS
+    """With terms that `pairs` lacks. They decide when a classifier stops, and calibrate it."""
+    tuned: Mapping[str, Any] | None = None
+    """The record of a training on fewer pairs, whose decisions stand in for those."""
+    words: Collection[str] = ()
+    """The language's, for two towers to have a vector for each."""
 
     def negate(self, key: str) -> str | None:
         opposite = self.rules.negate(key)
@@ -46,7 +52,7 @@ class TrainingSetup:
 
     def __init__(self, given: TrainingInput, pairs: int) -> None:
         torch.manual_seed(given.preset.seed)
-        self.given, self.transformer = given, load_base(given.base)
+        self.given, self.transformer = given, load_base(given.base, given.preset.layers)
         self.transformer.processor = self.tokenizer = adapt_tokenizer(self.transformer.tokenizer, given.rules)
         self.model = self.transformer.model
         self.model.config.language = given.rules.language
@@ -67,13 +73,24 @@ class TrainingSetup:
         with mixed_precision(self.device):
             return pooled(self.model, packed, count, self.noise)
 
-    def save(self, model: BaseModel, folder: Path, statistics: TrainingStatistics, **facts: Any) -> dict[str, Any]:
-        """Returns the record of the training, which is saved with the model."""
-        record = {"base": self.given.base, "pairs": len(self.given.pairs), **facts, **statistics._asdict()}
-        record["preset"] = asdict(self.preset)
-        model.save(str(folder), create_model_card=False)
-        (folder / RECORD).write_text(json.dumps(record, indent=1), encoding="utf-8")
-        return record
+
+def save(
+    model: BaseModel,
+    folder: Path,
+    given: TrainingInput,
+    preset: Preset,
+    statistics: TrainingStatistics,
+    **facts: Any,
+) -> dict[str, Any]:
+    """Returns the record of the training, which is saved with the model. It names the base of its base, if any."""
+    earlier = Path(given.base, RECORD)
+    origin = json.loads(earlier.read_bytes()) if earlier.is_file() else {"base": given.base}
+    record = {"base": origin["base"], "revision": origin.get("revision") or revision_of(given.base)}
+    record |= {"pairs": len(given.pairs), **facts}
+    record |= statistics._asdict() | {"preset": asdict(preset)}
+    model.save(str(folder), create_model_card=False)
+    (folder / RECORD).write_text(json.dumps(record, indent=1), encoding="utf-8")
+    return record
 
 
 class Contrast:

@@ -15,15 +15,15 @@ MAX_TOKENS = 64
 SPLITS_KEPT = 3
 
 
+def lowercasing(rules: LanguageModels) -> list[normalizers.Normalizer]:
+    capitals = (normalizers.Replace(capital, small) for capital, small in rules.capitals)
+    return [normalizers.NFC(), *capitals, normalizers.Lowercase()]
+
+
 def adapt_tokenizer(base: PreTrainedTokenizerBase, rules: LanguageModels) -> PreTrainedTokenizerFast:
     """Lowercases as the language does, and adds no closing token: a term has about three, so each one counts."""
     backend = base.backend_tokenizer
-    steps = [
-        normalizers.NFC(),
-        *(normalizers.Replace(capital, small) for capital, small in rules.capitals),
-        normalizers.Lowercase(),
-        *(normalizers.Replace(Regex(pattern), text) for pattern, text in rules.rewrites),
-    ]
+    steps = [*lowercasing(rules), *(normalizers.Replace(Regex(pattern), text) for pattern, text in rules.rewrites)]
     backend.normalizer = normalizers.Sequence(steps + ([backend.normalizer] if backend.normalizer else []))
     backend.post_processor = processors.TemplateProcessing(
         single=[base.cls_token, "$A"],

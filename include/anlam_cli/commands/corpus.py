@@ -13,7 +13,7 @@ from anlam.errors import AnlamError
 from anlam_cli.arguments import Commands, add_command, configured
 
 # Those of anlam.corpus.exports and anlam.records, named again so that --help need not import polars or pydantic.
-FORMATS = ("jsonl", "sentence-pairs", "contrastive", "solr", "parquet")
+FORMATS = ("jsonl", "sentence-pairs", "contrastive", "solr", "skos", "wn-lmf", "parquet")
 FILTERS = {
     "source": ("llm", "dict", "offline", "review"),
     "domain": ("legal", "financial", "technical", "administrative", "general"),
@@ -31,6 +31,9 @@ def register(commands: Commands) -> None:
             f"--{name}", action="append", default=[], choices=values, help="keep only these; repeatable"
         )
     parser.add_argument("--trust", choices=TRUSTS, help="the least (default: medium for solr, and low for the rest)")
+    parser.add_argument(
+        "--no-wordnet", dest="wordnet", action="store_false", help="leave out the pairs under its licence"
+    )
     _with_models(add_command(commands, expand)).add_argument("query", nargs="+", metavar="QUERY")
     _with_models(add_command(commands, standardize)).add_argument("file", type=Path, metavar="FILE")
     parser = _with_models(add_command(commands, contradictions))
@@ -67,14 +70,17 @@ def _with_models(parser: ArgumentParser) -> ArgumentParser:
 
 
 def export(arguments: Namespace) -> None:
-    """Write a release in one of five formats."""
+    """Write a release in another tool's format."""
     from anlam.corpus.exports import WRITERS, Selection
     from anlam.storage.releases import open_release, release_language
 
     if arguments.format == "parquet" and not arguments.out and sys.stdout.isatty():
         raise AnlamError("Parquet is not text: give --out FILE, or redirect the output")
     settings, store = configured(arguments)
-    release, filters = open_release(store, arguments.release), (vars(arguments)[name] for name in (*FILTERS, "trust"))
+    release, filters = (
+        open_release(store, arguments.release),
+        (vars(arguments)[name] for name in (*FILTERS, "trust", "wordnet")),
+    )
     selection = Selection(release, release_language(release) or settings.language, *filters)
     with arguments.out.open("wb") if arguments.out else nullcontext(sys.stdout.buffer) as sink:
         WRITERS[arguments.format](selection, sink)

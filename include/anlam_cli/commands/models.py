@@ -10,6 +10,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from anlam.errors import AnlamError
+from anlam.knowledge import load_knowledge
 from anlam.language import load_language
 from anlam.training.presets import KINDS, PRESETS, RECORD, load_language_models
 from anlam_cli.arguments import Commands, add_command
@@ -23,7 +24,7 @@ def register(commands: Commands) -> None:
     parser.add_argument("--pairs", type=Path, required=True, metavar="F", help="records with term1, term2 and relation")
     parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="where the model goes")
     parser.add_argument("--model", metavar="NAME", help="a pretrained model or its folder (default: a small one)")
-    parser.add_argument("--preset", choices=PRESETS, default="full", help="default: full")
+    parser.add_argument("--preset", choices=PRESETS, default="fast", help="default: fast")
     parser.add_argument("--epochs", type=float, metavar="N", help="in place of the preset's")
     parser.add_argument("--batch-size", type=int, metavar="N", help="in place of the preset's")
     parser.add_argument("--learning-rate", type=float, metavar="R", help="in place of the preset's")
@@ -43,16 +44,20 @@ def train(arguments: Namespace) -> None:
     language, rules = load_language(settings.language), load_language_models(settings.language)
     section = getattr(settings.training, arguments.kind)
     configured = section.model_dump(exclude={"models"})
-    given = {name: getattr(arguments, name) for name in configured}
-    preset = PRESETS[arguments.preset][arguments.kind].changed(**configured).changed(**given)
-    base = arguments.model or next(iter(section.models), rules.small)
+    typed = {name: getattr(arguments, name) for name in configured}
+    preset = PRESETS[arguments.preset][arguments.kind].changed(**configured).changed(**typed)
+    base = arguments.model or next(iter(section.models), rules.default)
     pairs = number_records(read_records(arguments.pairs, required=("term1", "term2", "relation")), language.key)
     with _model_folder(arguments.out) as folder:
-        from anlam.training.kinds import TRAINERS
+        from anlam.stages.models.card import model_card
         from anlam.training.setup import TrainingInput
+        from anlam.training.standalone import train_standalone
 
-        record = TRAINERS[arguments.kind](TrainingInput(base, pairs, preset, rules), folder)
-    log.info("Trained on %s pairs in %.0f s: %s", f"{len(pairs):,}", record["seconds"], arguments.out)
+        words = load_knowledge(language.code).words() if preset.towers else ()
+        given = TrainingInput(base, pairs, preset, rules, words=words)
+        record = train_standalone(arguments.kind, given, PRESETS[arguments.preset]["embedder"], folder)
+        (folder / "README.md").write_text(model_card(arguments.kind, language.code, record), encoding="utf-8")
+    log.info("Trained on %s pairs: %s", f"{len(pairs):,}", arguments.out)
 
 
 def classify(arguments: Namespace) -> None:

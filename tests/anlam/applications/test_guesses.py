@@ -7,8 +7,12 @@ import sys
 import openpyxl
 import pytest
 import torch
+from fastapi.testclient import TestClient
 
 import anlam
+from anlam.serving.app import create_app
+from anlam.serving.following import Following
+from anlam.settings import load_settings
 from anlam.training.classifier import Classifier, pair_logits, pair_texts
 from anlam.training.pairs import LABELS
 from anlam_cli.main import main
@@ -35,6 +39,7 @@ def config(tmp_path_factory):
     records = (dict(zip(("term1", "term2", "relation"), pair, strict=True)) for pair in RELEASED + LACKING)
     (folder / "pairs.json").write_text(json.dumps(list(records)))
     common = ["--pairs", str(folder / "pairs.json"), "--model", build_tiny_model(folder / "base"), "--epochs", "1"]
+    common += ["--preset", "full"]
     for kind in ("embedder", "classifier"):
         assert main(["train", kind, *common, "--out", str(folder / kind)]) == 0
     terms = {term for pair in [*RELEASED, MISLABELLED] for term in pair[:2]}
@@ -73,6 +78,17 @@ def test_a_defined_term_that_the_corpus_lacks_is_standardized(config):
 def test_the_classifier_finds_an_antonym_that_the_corpus_lacks(config):
     found = anlam.contradictions("Malı taşıyan bayidir. Malı taşıyan alıcıdır.", config)
     assert [(each.term1, each.term2, each.basis) for each in found] == [("bayi", "alıcı", "model")]
+
+
+def test_the_server_asks_the_models_too_and_names_them(config):
+    with TestClient(create_app(Following(load_settings(config))), base_url="http://localhost") as client:
+        assert client.get("/expand?q=kontrat").json()["query"] == "(kontrat OR sözleşme^0.8)"
+        reply = client.post("/classify", json={"pairs": [{"term1": "ÖDÜL", "term2": "ceza"}]}).json()
+    assert (reply["model"], reply["pairs"][0]["term1"], reply["pairs"][0]["relation"]) == (
+        "classifier/v1",
+        "ÖDÜL",
+        "antonym",
+    )
 
 
 def test_review_lists_the_pair_that_the_classifier_disputes(config, tmp_path):

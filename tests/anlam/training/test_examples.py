@@ -44,7 +44,7 @@ def test_an_unknown_relation_is_named():
 def test_held_out_terms_are_unseen_and_cost_no_more_than_allowed(seed):
     pairs = random_pairs(seed)
     trained_on, held = pairs.hold_out(100, 0.3, np.random.default_rng(seed))
-    assert len(held) and set(trained_on.used).isdisjoint(held.used)
+    assert len(held) and set(trained_on.terms).isdisjoint(held.terms)
     assert (np.bincount(trained_on.labels) >= 0.7 * np.bincount(pairs.labels)).all()
 
 
@@ -65,6 +65,22 @@ def test_antonyms_follow_from_synonyms_and_from_negation():
     assert antonyms == {("batıl", "geçerli"), ("batıl", "muteber"), ("geçerli", "geçersiz"), ("geçersiz", "muteber")}
 
 
+def test_unlabelled_phrases_with_one_head_are_taught_as_co_hyponyms():
+    rows = [("iş davası", "hizmet davası", "synonym"), ("ceza davası", "kovuşturma", "synonym")]
+    pairs, preset = number_pairs([*rows, ("çek", "bono", "co-hyponym")]), PRESETS["fast"]["classifier"]
+    examples = labelled_examples(pairs, 500, preset, lambda key: None, np.random.default_rng(0))
+    found = {tuple(sorted(pair)) for pair in examples.where(examples.labels == 2).spelt()}
+    assert found == {("bono", "çek"), ("ceza davası", "iş davası"), ("ceza davası", "hizmet davası")}
+
+
+def test_a_refused_pair_is_a_negative_for_both_models():
+    pairs = number_pairs([("kanun", "yasa", "synonym"), ("kanun", "hukuk", "unrelated"), ("çek", "bono", "antonym")])
+    examples = labelled_examples(pairs, 2000, PRESETS["fast"]["classifier"], lambda key: None, np.random.default_rng(0))
+    assert {"hukuk", "kanun"} in map(set, examples.where(examples.labels == NONE).spelt())
+    numbers, _ = Contrast(pairs, replace(PRESETS["full"]["embedder"], batch_size=8), steps=1).batch(0)
+    assert pairs.terms.index("hukuk") in numbers
+
+
 def test_no_rule_makes_up_a_held_out_term():
     given = TrainingInput(
         "", PAIRS, PRESETS["full"]["classifier"], load_language_models("tr"), is_held_out="geçersiz".__eq__
@@ -73,7 +89,7 @@ def test_no_rule_makes_up_a_held_out_term():
 
 
 def test_an_antonym_is_a_negative_and_a_known_synonym_never_is():
-    preset = replace(PRESETS["full"]["embedder"], batch_size=3, antonym_negatives=1 / 3)
+    preset = replace(PRESETS["full"]["embedder"], batch_size=3, negatives=(1 / 3, 0, 0))
     numbers, ignored = Contrast(PAIRS, preset, steps=1).batch(0)
     terms = [PAIRS.terms[number] for number in numbers]
     negatives = {

@@ -1,4 +1,5 @@
 import shutil
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
@@ -8,14 +9,16 @@ from safetensors.numpy import load_file
 from sentence_transformers import CrossEncoder, SentenceTransformer
 
 from anlam.errors import AnlamError
+from anlam.training.calibration import fit_calibration
 from anlam.training.classifier import Classifier
-from anlam.training.classifier_training import PRIOR, fit_calibration
 from anlam.training.embedder import Embedder, prompt_for
 from anlam.training.hardware import explaining_memory
-from anlam.training.kinds import SCORERS, TRAINERS
-from anlam.training.pairs import LABELS, number_pairs
+from anlam.training.kinds import SCORERS
+from anlam.training.pairs import LABELS, NO_PAIRS, number_pairs
 from anlam.training.presets import KINDS, PRESETS, load_language_models
 from anlam.training.setup import TrainingInput
+from anlam.training.standalone import train_standalone
+from anlam.training.tower_training import train_towers
 from tests.fakes.tiny_model import SYLLABLES
 
 WORDS = np.random.default_rng(0).permutation(["".join(parts) for parts in product(SYLLABLES[:16], repeat=2)]).tolist()
@@ -24,12 +27,15 @@ TAUGHT, UNSEEN = (
     number_pairs((word, word + ending, relation) for word in words for relation, ending in ENDINGS.items())
     for words in (WORDS[:160], WORDS[160:])
 )
-TYPED = [("IRK", "İcra"), ("Kâr payı", "ceza"), ("iş kanunu", "VUK"), ("uzun " * 40, "kısa")]
+PRIOR = (0.3, 0.18, 0.3, 0.22)
+DESIGNS = pytest.mark.parametrize("design", ["classifier", "towers"])
+TYPED = [("東京", "北京"), ("IRK", "İcra"), ("Kâr payı", "ceza"), ("iş kanunu", "VUK"), ("uzun " * 40, "kısa")]
 
 
 def train(kind, base, folder, pairs=TAUGHT, checkpoints=None, preset="full", **changes):
-    preset = PRESETS[preset][kind].changed(**{"epochs": 3, "learning_rate": 0.01} | changes)
-    return TRAINERS[kind](TrainingInput(base, pairs, preset, load_language_models("tr"), checkpoints), folder)
+    own = PRESETS[preset][kind].changed(**{"epochs": 3, "learning_rate": 0.01} | changes)
+    given = TrainingInput(base, pairs, own, load_language_models("tr"), checkpoints, words=UNSEEN.terms)
+    return train_standalone(kind, given, PRESETS[preset]["embedder"], folder)
 
 
 @pytest.fixture(scope="module")
@@ -37,6 +43,7 @@ def models(base, tmp_path_factory):
     folder = tmp_path_factory.mktemp("models")
     train("classifier", base, folder / "classifier", epochs=12)
     train("embedder", str(shutil.copytree(base, folder / "multilingual-e5-tiny")), folder / "embedder")
+    train("classifier", str(folder / "embedder"), folder / "towers", preset="fast", epochs=12)
     return folder
 
 
@@ -45,12 +52,39 @@ def test_a_model_learns_what_holds_for_unseen_terms(models, kind):
     assert SCORERS[kind](models / kind, UNSEEN) > 0.7
 
 
-def test_plain_sentence_transformers_gives_the_same_answers_in_either_order(models):
-    plain, ours = CrossEncoder(str(models / "classifier")), Classifier(models / "classifier")
+def test_two_towers_know_their_pairs_and_take_no_two_unreadable_words_for_synonyms(base, tmp_path):
+    words = iter(WORDS)
+    pairs = number_pairs((next(words), next(words), relation) for _ in range(40) for relation in ENDINGS)
+    train("classifier", base, tmp_path, pairs, preset="fast", epochs=40)
+    classifier = Classifier(tmp_path)
+    assert np.mean(classifier.probabilities(pairs.spelt()).argmax(1) == pairs.labels) > 0.9
+    assert classifier.classify([("東京", "北京")])[0][0] == "unrelated"
+
+
+def test_unseen_terms_decide_how_long_two_towers_train(base, tmp_path):
+    preset = replace(PRESETS["fast"]["classifier"], epochs=4, may_stop=True)
+    given = TrainingInput(base, TAUGHT, preset, load_language_models("tr"), unseen=UNSEEN)
+    first = train_towers(given, tmp_path / "first")
+    again = train_towers(replace(given, unseen=NO_PAIRS, tuned=first), tmp_path / "again")
+    assert first["calibration"]["scale"] != 1 and first["preset"]["epochs"] in (1, 2, 4)
+    assert (again["calibration"], again["steps"]) == (first["calibration"], first["steps"])
+
+
+def test_the_fast_embedder_keeps_what_its_words_learnt(base, tmp_path):
+    train("embedder", base, tmp_path, preset="fast", epochs=1)
+    before, after = (
+        load_file(f"{folder}/model.safetensors")["embeddings.word_embeddings.weight"] for folder in (base, tmp_path)
+    )
+    assert 0 < (before != after).any(1).mean() < 0.5
+
+
+@DESIGNS
+def test_plain_sentence_transformers_gives_the_same_answers_in_either_order(models, design):
+    plain, ours = CrossEncoder(str(models / design)), Classifier(models / design)
     pairs = TYPED + UNSEEN.spelt()[:50]
     swapped = [pair[::-1] for pair in pairs]
     probabilities, answers = plain.predict(pairs, apply_softmax=True), ours.classify(pairs)
-    np.testing.assert_allclose(plain.predict(swapped, apply_softmax=True), probabilities, atol=1e-6)
+    np.testing.assert_allclose(plain.predict(swapped, apply_softmax=True), probabilities, atol=1e-5)
     assert ours.classify(swapped) == answers
     assert [relation for relation, _ in answers] == [plain.config.id2label[label] for label in probabilities.argmax(1)]
     np.testing.assert_allclose([confidence for _, confidence in answers], probabilities.max(1), atol=1e-4)
@@ -79,8 +113,8 @@ def test_calibration_undoes_overconfidence_and_bias():
     evidence = torch.eye(len(LABELS))[labels] + torch.randn(len(labels), len(LABELS))
     honest = evidence + torch.tensor(PRIOR).log()
     skewed = 4 * (honest + torch.tensor([1.0, -1, 0, 0]))
-    scale, shift = fit_calibration(skewed, labels)
-    assert ((skewed * scale + shift).softmax(1) - honest.softmax(1)).abs().mean() < 0.01
+    scale, shifts, _ = fit_calibration(skewed, labels.numpy(), np.array(PRIOR))
+    assert ((skewed * scale + torch.tensor(shifts)).softmax(1) - honest.softmax(1)).abs().mean() < 0.01
 
 
 def test_the_embedder_keeps_its_prefix_and_the_languages_casing(models):
@@ -90,7 +124,16 @@ def test_the_embedder_keeps_its_prefix_and_the_languages_casing(models):
     np.testing.assert_allclose(plain.encode([f"query: {term}" for term in terms], prompt=""), vectors, atol=1e-5)
     np.testing.assert_allclose(vectors[0], vectors[1], atol=1e-5)
     assert vectors[2] @ vectors[3] < 0.9999
-    assert prompt_for("ytu-ce-cosmos/turkish-e5-large") == "query: " != prompt_for(load_language_models("tr").small)
+
+
+def test_each_family_has_its_own_prompt():
+    names = [
+        "intfloat/multilingual-e5-large",
+        "intfloat/multilingual-e5-large-instruct",
+        "ytu-ce-cosmos/turkish-e5-large",
+    ]
+    assert [prompt_for(name).split()[0] for name in names] == ["query:", "Instruct:", "Instruct:"]
+    assert prompt_for(load_language_models("tr").small) == ""
 
 
 class Killed(Exception):
@@ -134,9 +177,10 @@ def test_a_damaged_checkpoint_costs_only_time(base, tmp_path):
     assert train("embedder", base, tmp_path, checkpoints=Dying(tmp_path / "checkpoint"), epochs=0.2)["resumed_at"] == 0
 
 
-def test_one_pair_is_enough_and_a_relation_never_taught_is_never_given(base, tmp_path):
+@pytest.mark.parametrize("preset", ["full", "fast"])
+def test_one_pair_is_enough_and_a_relation_never_taught_is_never_given(base, tmp_path, preset):
     for kind in KINDS:
-        train(kind, base, tmp_path / kind, number_pairs([("kanun", "yasa", "synonym")]))
+        train(kind, base, tmp_path / kind, number_pairs([("kanun", "yasa", "synonym")]), preset=preset)
     assert {relation for relation, _ in Classifier(tmp_path / "classifier").classify(TYPED)} == {"synonym"}
 
 

@@ -1,89 +1,93 @@
-"""Scoring a new model beside the current one, and promoting it."""
+"""Scoring a new model beside its baselines and the current model."""
 
 import logging
-from collections.abc import Iterator
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import polars as pl
-from jinja2 import Environment, PackageLoader
 
-from anlam.handoffs.models import EVALUATION
-from anlam.records.scores import Scores, TestName, TestResult
+from anlam.handoffs.models import SCORES
+from anlam.records.scores import TEST_TITLES, Decision, Scores
 from anlam.run import Run
-from anlam.storage import models, releases
-from anlam.storage.models import Evaluated, named_models, promote_models, promoted_models
+from anlam.settings.training import Training
+from anlam.storage.models import Evaluated, promoted_models
 from anlam.storage.output import Output
+
+if TYPE_CHECKING:
+    from anlam.training.evaluation import Evaluator
 
 log = logging.getLogger(__name__)
 
-METRICS = {"embedder": "top-1", "classifier": "macro-F1"}
+LEAST_ACTED_ON = 10
 
 
-def evaluate(run: Run, model: Output) -> Output:
-    kind, base, split = model.manifest.settings["kind"], model.facts["base"], model.input("split")
+def evaluate(run: Run, trained: Output) -> Output:
+    kind, split, training = trained.manifest.settings["kind"], trained.input("split"), run.settings.training
     current = promoted_models(run.store).get(kind)
-    if current and current.digest == model.digest:
-        return current.evaluation
-    recipe = EVALUATION.recipe(run.store, 1, {"model": model}, rival=current and current.evaluation.ref)
+    is_current = current is not None and current.scores.trained == trained.digest
+    compared_with = current and (current.scores.compared_with if is_current else current.evaluation.ref)
+    floors = training.model_dump(include={"min_gain", "min_precision"})
+    recipe = SCORES.recipe(run.store, 1, {"trained": trained}, compared_with=compared_with, **floors)
     if done := recipe.find():
         return done
+    from anlam.training.baselines import baselines
+
+    tests, terms = split.table("tests"), split.table("terms")
+    evaluator, deciding = _evaluator(kind, trained.folder("model"), terms), tests.filter("decides")
+    reports = (evaluator.report(name, tests.filter(~pl.col("decides"), test=name)) for name in TEST_TITLES)
+    decision = evaluator.decide(deciding, baselines(trained.facts["base"]))
+    if current and not is_current:
+        old, new = _side_by_side(kind, current, trained, decision)
+    else:
+        old, new = (current.scores.compared_score, current.scores.own_score) if current else (None, None)
     scores = Scores(
         kind=kind,
-        base=base,
+        base=trained.facts["base"],
         release=split.manifest.input_refs["release"],
-        metric=METRICS[kind],
-        tests=list(_test_results(kind, model.folder("model"), split, base)),
-        compared_with=current.evaluation.ref if current else None,
-        compared_score=next(_test_results(kind, current.folder(), split)).score if current else None,
+        metric=evaluator.metric,
+        tests=list(filter(None, reports)),
+        trained=trained.digest,
+        decision=decision,
+        compared_with=compared_with,
+        compared_score=old,
+        own_score=new,
+        objections=objections_to(decision, training, old, new),
     )
     log.info("The new %s: %s", kind, scores)
-    card = _model_card(run, scores, model).encode()
-    return recipe.write(files={"README.md": lambda path: path.write_bytes(card)}, facts=scores.model_dump())
+    return recipe.write({"deciding": deciding, "terms": terms}, facts=scores.model_dump())
 
 
-def _test_results(kind: str, folder: Path, split: Output, base: str | None = None) -> Iterator[TestResult]:
-    from anlam.training.classifier import Classifier
-    from anlam.training.embedder import Embedder
-    from anlam.training.evaluation import evaluate_classifier, evaluate_embedder
+def _evaluator(kind: str, folder: Path, terms: pl.DataFrame) -> "Evaluator":
+    from anlam.training.evaluation import ClassifierEvaluator, EmbedderEvaluator
 
-    pairs = split.table("pairs")
-    own: dict[TestName, pl.DataFrame] = {side: pairs.filter(side=side) for side in ("unseen", "validation")}
-    if kind == "classifier":
-        classifier, tests = Classifier(folder), {"wordnet": split.table("wordnet"), **own}
-        yield from (evaluate_classifier(classifier, name, rows) for name, rows in tests.items() if len(rows))
-        return
-    embedder = Embedder(folder)
-    yield evaluate_embedder(embedder, "wordnet", split.table("wordnet"), split.table("terms")["key"].to_list(), base)
-    # The paper ranks among the validation set's synonyms alone.
-    own["validation"] = own["validation"].filter(relation="synonym")
-    yield from (evaluate_embedder(embedder, name, rows) for name, rows in own.items() if "synonym" in rows["relation"])
+    return ClassifierEvaluator(folder) if kind == "classifier" else EmbedderEvaluator(folder, terms["key"].to_list())
 
 
-def _model_card(run: Run, scores: Scores, model: Output) -> str:
-    templates = Environment(loader=PackageLoader(__package__, "."), trim_blocks=True, keep_trailing_newline=True)
-    templates.filters |= {"count": "{:,}".format, "score": "{:.3f}".format}
-    card, folder = templates.get_template("model_card.md.jinja"), f"{model.manifest.folder}/model"
-    return card.render(s=scores, t=model.facts, folder=folder, language=run.language.name, credit=run.knowledge.credit)
+def _side_by_side(kind: str, current: Evaluated, trained: Output, own: Decision) -> tuple[float, float]:
+    """The current model's score and the new one's, on the same pairs of terms that neither had seen.
+
+    The current one has learnt from all its pairs since, so the new one takes the test that it took before that.
+    """
+    if earlier := current.scores.decision:
+        evaluator = _evaluator(kind, trained.folder("model"), current.evaluation.table("terms"))
+        return earlier.score, evaluator.decide(current.evaluation.table("deciding"), {}).score
+    split = trained.input("split")  # the models of version 0.1 never saw a held-out term
+    evaluator = _evaluator(kind, current.folder(), split.table("terms"))
+    return evaluator.decide(split.table("tests").filter("decides"), {}).score, own.score
 
 
-def promote(run: Run, embedder: Output, classifier: Output) -> list[str]:
-    """Returns the kinds whose new model is now the current one."""
-    winners = []
-    for new in map(Evaluated, (embedder, classifier)):
-        if objection := _objection(run, new):
-            log.warning("The current %s stays: %s", new.scores.kind, objection)
-        else:
-            winners.append(new)
-    promote_models(run.store, winners, run.id)
-    return [winner.scores.kind for winner in winners]
-
-
-def _objection(run: Run, new: Evaluated) -> str | None:
-    """A run never undoes a rollback."""
-    scores, rolled_back = new.scores, models.read_pointer(run.store).rolled_back
-    if scores.release in releases.read_pointer(run.store).versions.rolled_back:
-        return f"the new one was trained on {releases.release_name(scores.release)}, which has been rolled back"
-    for name, earlier in named_models(run.store).items():
-        if name in rolled_back and earlier.digest == new.digest:
-            return f"the new one is {name}, which has been rolled back"
-    return None if scores.is_no_worse else f"it has {scores.compared_score:.3f}, and the new one {scores}"
+def objections_to(decision: Decision, training: Training, old: float | None, new: float | None) -> list[str]:
+    found = [
+        f"it does not clearly beat {name}: {decision.score:.3f} against {decision.baselines[name]:.3f}"
+        for name, gain in decision.gains.items()
+        if gain <= training.min_gain
+    ]
+    acted_on, floor = decision.acted_on, training.min_precision
+    if acted_on and floor and (acted_on.size < LEAST_ACTED_ON or acted_on.score < floor):
+        found.append(
+            f"{acted_on.score:.0%} of its {acted_on.size:,} confident synonyms and antonyms are right, "
+            f"and {floor:.0%} of {LEAST_ACTED_ON} or more must be (training.min_precision)"
+        )
+    if old is not None and new is not None and new < old:
+        found.append(f"it scores {new:.3f} where the current one has {old:.3f}")
+    return found

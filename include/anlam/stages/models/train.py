@@ -1,4 +1,4 @@
-"""The trial of the candidates, and the training of the winner."""
+"""The trial of the candidates, the training of the winner, and its refit on all the pairs."""
 
 import logging
 from collections.abc import Iterator
@@ -8,13 +8,15 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
+import polars as pl
 
 from anlam.errors import AnlamError
 from anlam.handoffs.declaration import Handoff, Recipe
-from anlam.handoffs.models import MODEL, TRIAL, is_held_out
+from anlam.handoffs.models import MODEL, SIDES, TRAINED, TRIAL, is_for_tuning, is_held_out
 from anlam.language import data_digest
+from anlam.records.scores import Scores
 from anlam.run import Run
+from anlam.stages.models.card import model_card
 from anlam.stages.models.checkpoints import StoredCheckpoints
 from anlam.storage.digests import file_digest
 from anlam.storage.output import Output
@@ -25,15 +27,15 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
-VERSION = 1
-TRIAL_TEST_PAIRS = 2000  # of each relation, at most
-TRIAL_TEST_COST = 0.3
+VERSION = 2
 
 
 def candidates(run: Run, kind: Kind) -> list[str]:
+    """With none, the classifier starts from the run's embedder."""
     training, rules = run.settings.training, load_language_models(run.settings.language)
     usual = [rules.small] if training.preset == "quick" else rules.candidates[kind]
-    return list(dict.fromkeys(getattr(training, kind).models or usual))
+    from_embedder = kind == "classifier" and training.preset != "paper"
+    return list(dict.fromkeys(getattr(training, kind).models or ([] if from_embedder else usual)))
 
 
 def list_candidates(run: Run, split: Output, kind: Kind) -> list[str]:
@@ -42,30 +44,50 @@ def list_candidates(run: Run, split: Output, kind: Kind) -> list[str]:
 
 
 def try_candidate(run: Run, split: Output, kind: Kind, shard: str) -> Output:
-    """Every candidate sees the same examples, and is scored on the same terms, cut from the training side."""
-    preset = replace(_preset(run, kind), max_pairs=run.settings.training.trial_pairs)
-    recipe = _recipe(TRIAL, run, split, kind, shard, preset)
+    """Every candidate sees the same examples, and is scored on the pairs of the same tuning terms."""
+    preset = replace(_preset(run, kind), max_pairs=run.settings.training.trial_pairs, may_stop=False)
+    recipe = _recipe(TRIAL, run, {"split": split}, kind, shard, preset)
     if done := recipe.find():
         return done
     from anlam.training.kinds import SCORERS
 
-    pairs, test = _training_pairs(split).hold_out(TRIAL_TEST_PAIRS, TRIAL_TEST_COST, np.random.default_rng(0))
-    with _trained(run, recipe, pairs, preset) as (folder, record):
+    test = _pairs(split, "tuning")
+    with _trained(run, recipe, preset, pairs=_pairs(split, "training"), unseen=test) as (folder, record):
         score = SCORERS[kind](folder, test)
         log.info("As the %s, %s scores %.3f on %s pairs", kind, shard, score, f"{len(test):,}")
-        return recipe.write(facts=record | {"score": score})
+        return recipe.write(facts=record | {"base": shard, "score": score})
 
 
-def train_winner(run: Run, split: Output, trials: list[Output], kind: Kind) -> Output:
+def train_winner(run: Run, split: Output, trials: list[Output], kind: Kind, embedder: Output | None = None) -> Output:
     names, scores = candidates(run, kind), {trial.facts["base"]: trial.facts["score"] for trial in trials}
     if len(names) > 1 and (untried := [name for name in names if name not in scores]):
         raise AnlamError(f"{untried[0]} has had no trial: clear {kind}.list_candidates with its downstream")
-    preset = _preset(run, kind)
-    recipe = _recipe(MODEL, run, split, kind, max(names, key=lambda name: scores.get(name, 0)), preset)
+    preset, base = _preset(run, kind), max(names, key=lambda name: scores.get(name, 0), default="")
+    inputs = {"split": split} | ({"embedder": embedder} if embedder and not base else {})
+    recipe = _recipe(TRAINED, run, inputs, kind, base, preset)
     if done := recipe.find():
         return done
-    with _trained(run, recipe, _training_pairs(split), preset) as (folder, record):
+    given = {"pairs": _pairs(split, "training"), "unseen": _pairs(split, "tuning"), "words": _words(run, preset)}
+    with _trained(run, recipe, preset, **given) as (folder, record):
         return recipe.write(files={"model": folder}, facts=record | {"trials": scores})
+
+
+def refit(run: Run, scores: Output, embedder: Output | None = None) -> Output:
+    """The same training on all the pairs, for a model that is worth it. Any other is handed on as it is."""
+    trained, scored = scores.input("trained"), Scores.model_validate(scores.facts)
+    if scored.objections:
+        return trained
+    kind, split = trained.manifest.settings["kind"], trained.input("split")
+    inputs = {"split": split} | ({"embedder": embedder} if embedder and "embedder" in trained.manifest.inputs else {})
+    preset, base = Preset(**trained.manifest.settings["preset"]), trained.manifest.settings["base"]
+    recipe = _recipe(MODEL, run, inputs, kind, base, preset, scores=scores.digest)
+    if done := recipe.find():
+        return done
+    given = {"pairs": _pairs(split, *SIDES), "tuned": trained.facts, "words": _words(run, preset)}
+    with _trained(run, recipe, preset, **given) as (folder, record):
+        record |= {"trials": trained.facts["trials"]}
+        (folder / "README.md").write_text(model_card(kind, run.settings.language, record, scored), encoding="utf-8")
+        return recipe.write(files={"model": folder}, facts=record)
 
 
 def _preset(run: Run, kind: Kind) -> Preset:
@@ -73,23 +95,27 @@ def _preset(run: Run, kind: Kind) -> Preset:
     return PRESETS[training.preset][kind].changed(**getattr(training, kind).model_dump(exclude={"models"}))
 
 
-def _recipe(handoff: Handoff, run: Run, split: Output, kind: Kind, base: str, preset: Preset) -> Recipe:
-    files = {path.name: file_digest(path) for path in Path(base).glob("*") if path.is_file()}
+def _recipe(
+    handoff: Handoff, run: Run, inputs: dict[str, Output], kind: Kind, base: str, preset: Preset, **more: str
+) -> Recipe:
+    files = {path.name: file_digest(path) for path in Path(base).glob("*") if base and path.is_file()}
     language = run.settings.language
     settings = {"kind": kind, "base": base, "base_files": files, "preset": asdict(preset), "language": language}
-    return handoff.recipe(
-        run.store, VERSION, {"split": split}, profile=data_digest(language, "models.toml"), **settings
-    )
+    return handoff.recipe(run.store, VERSION, inputs, profile=data_digest(language, "models.toml"), **settings, **more)
 
 
-def _training_pairs(split: Output) -> "Pairs":
-    from anlam.training.pairs import number_pairs
+def _pairs(split: Output, *sides: str) -> "Pairs":
+    from anlam.training.evaluation import numbered
 
-    return number_pairs(split.table("pairs").filter(side="training").select("key1", "key2", "relation").iter_rows())
+    return numbered(split.table("pairs").filter(pl.col("side").is_in(sides)))
+
+
+def _words(run: Run, preset: Preset) -> set[str]:
+    return run.knowledge.words() if preset.towers else set()
 
 
 @contextmanager
-def _trained(run: Run, recipe: Recipe, pairs: "Pairs", preset: Preset) -> Iterator[tuple[Path, dict[str, Any]]]:
+def _trained(run: Run, recipe: Recipe, preset: Preset, **given: Any) -> Iterator[tuple[Path, dict[str, Any]]]:
     """The checkpoint goes only once the result is stored."""
     from anlam.training.hardware import best_device, gpu_advice
     from anlam.training.kinds import TRAINERS
@@ -101,11 +127,13 @@ def _trained(run: Run, recipe: Recipe, pairs: "Pairs", preset: Preset) -> Iterat
             f'the preset "{training.preset}" is meant for a GPU, and this worker finds none. {gpu_advice()}. '
             'Or set training.preset = "quick", or training.allow_cpu = true'
         )
-    log.info("Training the %s from %s, on %s pairs", kind, base, f"{len(pairs):,}")
-    checkpoints = StoredCheckpoints(run.store, f"checkpoints/{recipe.digest[:20]}", training.checkpoint_minutes * 60)
+    log.info("Training the %s from %s, on %s pairs", kind, base or "the embedder", f"{len(given['pairs']):,}")
+    given["checkpoints"] = checkpoints = StoredCheckpoints(
+        run.store, f"checkpoints/{recipe.digest[:20]}", training.checkpoint_minutes * 60
+    )
+    if recipe.handoff is not MODEL:
+        given["is_held_out"] = lambda key: is_held_out(key) or is_for_tuning(key)
+    base, rules = base or str(recipe.inputs["embedder"].folder("model")), load_language_models(run.settings.language)
     with TemporaryDirectory() as scratch:
-        given = TrainingInput(
-            base, pairs, preset, load_language_models(run.settings.language), checkpoints, is_held_out
-        )
-        yield Path(scratch), TRAINERS[kind](given, Path(scratch))
+        yield Path(scratch), TRAINERS[kind](TrainingInput(base, preset=preset, rules=rules, **given), Path(scratch))
     checkpoints.discard()
