@@ -66,7 +66,7 @@ def defined_terms(data):
     for name, terms in reference.items():
         path = min(data.statutes.glob(f"{name}*"), key=lambda each: len(each.name))
         assert is_held_out(path)
-        wanted, text = set(map(TURKISH.key, terms.split(";"))), read_document(path)
+        wanted, text = set(map(TURKISH.key, terms.split(";"))), read_document(path, TURKISH)
         total += len(wanted)
         found["as published"] += len(wanted & keys_in(text))
         found["on one line"] += len(wanted & keys_in(" ".join(text.split())))
@@ -75,8 +75,8 @@ def defined_terms(data):
 
 
 def agreement(data):
-    pdf = keys_in(read_document(data.packed / "kat-mulkiyeti.pdf"))
-    markdown = keys_in(read_document(data.statutes / "634-kat-mulkiyeti-kanunu.md"))
+    pdf = keys_in(read_document(data.packed / "kat-mulkiyeti.pdf", TURKISH))
+    markdown = keys_in(read_document(data.statutes / "634-kat-mulkiyeti-kanunu.md", TURKISH))
     yield share(
         "Terms of law 634 in both the PDF and the Markdown, of those in either",
         len(pdf & markdown),

@@ -5,7 +5,7 @@ from collections import defaultdict
 import polars as pl
 
 from anlam.language.rules import RuleLanguage
-from anlam.records import PAIR, RELATIONS
+from anlam.records import DEFINITION, PAIR, PLACEHOLDER, RELATIONS
 from anlam.tables.columns import each_distinct, with_reasons
 
 MAX_CANDIDATES = 2
@@ -32,6 +32,7 @@ def _keyed(entries: pl.DataFrame, language: RuleLanguage) -> pl.DataFrame:
     faults = each_distinct(keys, language.fault)
     count = len(entries)
     rows = entries.with_columns(head=keys.head(count), tail=keys.tail(count), reason=pl.lit(None, pl.String))
+    rows = with_reasons(rows, {name: pl.col("relation") == name for name in (DEFINITION, PLACEHOLDER)})
     for column, fault in [("headword", faults.head(count)), ("candidate", faults.tail(count))]:
         rows = _reject(rows, pl.col(column) == "", f"no {column}")
         rows = rows.with_columns(reason=pl.coalesce("reason", fault))
@@ -53,7 +54,7 @@ def _reject_broad(rows: pl.DataFrame) -> pl.DataFrame:
     """A word with many candidates, or that many headwords list, has many senses. A pair holds in one at best."""
     standing = rows.filter(pl.col("reason").is_null())
     for relation in ("synonym", "antonym"):  # co-hyponyms are many by nature
-        here = pl.col("relation") == relation
+        here = (pl.col("relation") == relation) & (~pl.col("mapped") if "mapped" in rows.columns else True)
         broad, listed = (
             standing.filter(here).group_by(own).agg(pl.n_unique(other)).filter(pl.col(other) > MAX_CANDIDATES)[own]
             for own, other in (ENTRIES, ENTRIES[::-1])

@@ -41,7 +41,8 @@ class Selection:
         wanted = {"domain": self.domains, "relation": self.relations}
         tests = [pl.col(column).is_in(list(values)) for column, values in wanted.items() if values]
         tests += [pl.col("source").str.contains_any(list(self.sources))] * bool(self.sources)
-        return rows.filter(*tests, self.wordnet or ~is_from_wordnet, at_least(self.trust) if self.trust else True)
+        tests += [~is_from_wordnet] * (not self.wordnet)
+        return rows.filter(*tests, at_least(self.trust) if self.trust else True)
 
     @property
     def records(self) -> pl.LazyFrame:

@@ -20,13 +20,16 @@ class PhraseCounter:
         self._language = language
         self._vocabulary = pl.DataFrame(schema=_VOCABULARY)
         self._counts = pl.DataFrame(schema={"typed": pl.String, "key": pl.String, "left": pl.String, "uses": pl.UInt32})
-        self._tokens = 0
+        self._tokens, self._distinct = 0, 300_000
 
     def add(self, documents: pl.Series) -> None:
         tokens = self._tagged((documents + " .").str.extract_all(_TOKEN).explode().to_frame("typed"))
         self._tokens += len(tokens)
         uses = pl.concat(_uses(tokens, length, self._language) for length in range(2, MAX_WORDS + 1))
         self._counts.vstack(uses.group_by("typed", "key", "left").len("uses"), in_place=True)
+        if len(self._counts) > 2 * self._distinct:
+            self._counts = self._counts.group_by("typed", "key", "left").sum()
+            self._distinct = max(self._distinct, len(self._counts))
 
     def recurring(self) -> list[tuple[str, str]]:
         """Each recurring phrase's entry, and its commonest form as typed."""

@@ -11,7 +11,7 @@ from anlam.extraction.phrases import PhraseCounter
 from anlam.language.abbreviations import bracketed_abbreviations, is_abbreviation
 from anlam.language.rules import Definition, RuleLanguage
 
-_BATCH_CHARACTERS = 4_000_000
+_BATCH_CHARACTERS = 2_000_000
 _MARKDOWN = {"*": "", "__": ""}
 
 
@@ -47,7 +47,7 @@ def _barer_forms(key: str, language: RuleLanguage) -> set[str]:
 
 def _batches(documents: Iterable[str]) -> Iterator[list[str]]:
     batch, size = [], 0
-    for document in documents:
+    for document in (part for whole in documents for part in _parts(whole)):
         batch.append(normalize("NFC", document).encode(errors="replace").decode())  # a PDF can yield half a character
         size += len(document)
         if size >= _BATCH_CHARACTERS:
@@ -57,9 +57,21 @@ def _batches(documents: Iterable[str]) -> Iterator[list[str]]:
         yield batch
 
 
+def _parts(document: str) -> Iterator[str]:
+    """Counting takes twenty times a text's size in memory. A long one is cut between paragraphs, or else words."""
+    start = 0
+    while (end := start + _BATCH_CHARACTERS) < len(document):
+        cuts = (document.rfind(gap, start + _BATCH_CHARACTERS // 2, end) for gap in ("\n\n", "\n", " "))
+        end = next((cut for cut in cuts if cut > 0), end)
+        yield document[start:end]
+        start = end
+    yield document[start:]
+
+
 def _cleaned(documents: list[str], language: RuleLanguage) -> pl.Series:
     repairs = {chr(code): text for code, text in language.characters.items()}
     texts = pl.Series(documents, dtype=pl.String).str.replace_many(repairs | _MARKDOWN)
+    texts = texts.str.replace_all(r"(\p{Lu}\p{L}+)' (\p{Ll}{1,4} \()", "$1'$2")  # Tarifesi' ne (NÜT)
     return texts.str.replace_all(r"(\p{Ll}{2})-\r?\n(\p{Ll})", "$1$2")  # hyphenated at the end of a line
 
 

@@ -66,6 +66,9 @@ class RuleLanguage(ABC):
     @abstractmethod
     def word_type(self, word: str) -> WordType: ...
 
+    def knows(self, word: str) -> bool:
+        return self.word_type(self.key(word)) != "unknown"
+
     @abstractmethod
     def head_forms(self, word: str, in_phrase: bool) -> Iterable[str]:
         """What a key could end in, if this word is an inflection of its end; the closest first."""

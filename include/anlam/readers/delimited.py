@@ -12,6 +12,13 @@ HEADER_ROWS = 20
 SAMPLE_LINES, SAMPLE_WIDTH = 200, 600
 SEPARATOR_LINE = re.compile(r'"?sep=(.)"?\s*', re.IGNORECASE)
 CODE_FENCE = re.compile(r"```\w*\s*")
+DASH, COLON = re.compile(r" [-–—]{1,2} "), re.compile(r": ")
+MARKUP = re.compile(r"(?i)\s*(?:<\?xml|<!doctype|<html|(?:</?[a-z][^<>]*>\s*)+$)")
+CODE = re.compile(
+    r"(?i)^\s*(?:create table|insert into|drop table|#include|@prefix|(?:import|from|def|class|function|const|var|let) \w.*[.:=({;])"
+    r"|[{}][,;]?\s*$|\w\(.*\);\s*$|^\s*\(.*'.*\)[,;]\s*$|`\w+`"
+)
+CODE_SHARE = 0.25  # of the lines
 
 
 class Shape(NamedTuple):
@@ -23,15 +30,40 @@ class Shape(NamedTuple):
 
 
 def parse_rows(text: str, shape: Shape, *, is_csv: bool) -> list[Row]:
-    is_remark = CODE_FENCE.fullmatch if is_csv else lambda line: line.startswith(("# ", "```"))
+    remarks = ("# ", "```", *["#"] * shape.wide)
+    is_remark = CODE_FENCE.fullmatch if is_csv else lambda line: line.startswith(remarks)
     lines = ["\n" if is_remark(line) else f"{line}\n" for line in text.split("\n")]
+    sample = [line[:SAMPLE_WIDTH] for line in lines[:SAMPLE_LINES] if line.strip()]
+    _refuse_code(sample)
+    if not is_csv and (gap := _gap_after_headword(sample, shape)):
+        return [list(map(str.strip, gap.split(line, 1)))[: 1 + shape.wide] for line in lines]
     if declared := SEPARATOR_LINE.fullmatch(lines[0]):
         return _split(["\n", *lines[1:]], declared[1])
     separators = "\t;|," if is_csv else "\t:=;|," if shape.wide else "\t"
-    separator = _separator([line[:SAMPLE_WIDTH] for line in lines[:SAMPLE_LINES] if line.strip()], separators, shape)
+    separator = _separator(sample, separators, shape)
     if separator is None and not is_csv:
         return [[line.strip()] for line in lines]
     return _split(lines, separator or "\0")
+
+
+def _refuse_code(sample: list[str]) -> None:
+    for kind, found in (("markup", MARKUP.match), ("code", CODE.search)):
+        if len(lines := list(filter(found, sample))) > max(1, CODE_SHARE * len(sample)):
+            raise Unreadable(f"is {kind}, not a list ({lines[0].strip()[:40]!r}): export it as CSV, xlsx or plain text")
+
+
+def _gap_after_headword(sample: list[str], shape: Shape) -> re.Pattern[str] | None:
+    """As a glossary is typed: `headword: meaning`, or with a dash."""
+    if any("\t" in line or (COLON.search(line) and shape.is_header(line.split(":"))) for line in sample[:HEADER_ROWS]):
+        return None
+    return next(
+        (
+            gap
+            for gap in (COLON, DASH)
+            if 2 * sum(bool(gap.search(line)) for line in sample) > max(len(sample), 2 * (not shape.wide))
+        ),
+        None,
+    )
 
 
 def _separator(sample: list[str], separators: str, shape: Shape) -> str | None:

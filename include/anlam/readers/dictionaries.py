@@ -2,36 +2,47 @@
 
 import re
 from collections.abc import Iterator
+from itertools import product
 from pathlib import Path
 
 import polars as pl
 
 from anlam.language.rules import RuleLanguage
 from anlam.readers.delimited import Row, Shape
+from anlam.readers.dictionary_tables import Entry, is_header, table_entries
 from anlam.readers.files import Unreadable, naming, read_text, suffix_of
 from anlam.readers.headers import Headers, load_headers, plain
-from anlam.readers.tables import Table, read_tables
-from anlam.records import RELATIONS
+from anlam.readers.tables import is_plain_text, read_tables
+from anlam.settings.section import Layout
 
-Entry = tuple[str, str, str]
 SCHEMA = {"headword": pl.String, "candidate": pl.String, "relation": pl.String}
-CANDIDATE_ROLES = {"candidate", *RELATIONS}
-# A comma between digits or within brackets belongs to the term.
-LIST_ITEM = re.compile(r"(?:\([^()\n]*\)|\d,\d|[^,;|\n])+")
 MYTHES_HEAD = re.compile(r"(?!\(\w*\)\||-\|)([^|]+)\|\s*\d+\s*")
 MYTHES_NOTE = re.compile(r"(.*) \((antonym|(?:generic|similar|related) term)\)")
+SOLR_TERM, SOLR_ARROW = re.compile(r"(?:\\.|[^,\\])+"), re.compile(r"(?<!\\)=>")
 
 
-def read_dictionary(path: Path, language: RuleLanguage) -> pl.DataFrame:
-    """A headword with no candidate, or a relation that is none of ours, is kept for the filter to reject."""
+def read_dictionary(path: Path, language: RuleLanguage, layout: Layout | None = None) -> pl.DataFrame:
+    """A headword with no candidate, or a relation that is none of ours, is kept for the filter to reject.
+
+    A Solr file also has the column `mapped`, for the rows that lead one way on purpose.
+    """
+    layout = layout or Layout()
     with naming(path):
-        entries = list(_entries(path, load_headers(language.code)))
-        if not any(candidate for _, candidate, _ in entries):
+        if is_plain_text(path) and not is_mythes(path) and SOLR_ARROW.search(text := read_text(path)):
+            entries, schema = list(_solr_entries(text, layout.relation or "synonym")), SCHEMA | {"mapped": pl.Boolean}
+        else:
+            entries, schema = list(_entries(path, load_headers(language.code), layout)), SCHEMA  # type: ignore[arg-type, assignment]
+        if not any(entry[1] for entry in entries):
             raise Unreadable("holds no pairs: each row needs a headword, then its synonyms")
-    return pl.DataFrame(dict(zip(SCHEMA, zip(*entries, strict=True), strict=True)), schema=SCHEMA)
+    return pl.DataFrame(dict(zip(schema, zip(*entries, strict=True), strict=True)), schema=schema)
 
 
-def _entries(path: Path, headers: Headers) -> Iterator[Entry]:
+def _entries(path: Path, headers: Headers, layout: Layout) -> Iterator[Entry]:
+    stated = {plain(column) for column in layout.columns if not column.isdecimal()}
+
+    def heads_the_table(row: Row) -> bool:
+        return stated <= set(map(plain, row)) if stated else is_header(row, headers)
+
     if is_mythes(path):
         yield from read_mythes(path)
     elif suffix_of(path) == ".xml":
@@ -39,8 +50,22 @@ def _entries(path: Path, headers: Headers) -> Iterator[Entry]:
 
         yield from read_wordnet_pairs(path)
     else:
-        for table in read_tables(path, headers, Shape(lambda row: _is_header(row, headers))):
-            yield from _named_entries(table, headers) if table.names else _bare_entries(table, headers)
+        for table in read_tables(path, headers, Shape(heads_the_table)):
+            yield from table_entries(table, headers, layout)
+
+
+def _solr_entries(text: str, relation: str) -> Iterator[tuple[str, str, str, bool]]:
+    """`a, b => c` leads each of a and b to c; `a, b, c` is a headword with its candidates."""
+    for line in text.split("\n"):
+        sides = [_solr_terms(side) for side in SOLR_ARROW.split(line, 1)]
+        if sides[0] and not line.lstrip().startswith("#"):
+            headwords, candidates = sides if len(sides) == 2 else (sides[0][:1], sides[0][1:])
+            pairs = [pair for pair in product(headwords, candidates) if pair[0] != pair[1]] or [(headwords[0], "")]
+            yield from ((*pair, relation, len(sides) == 2) for pair in pairs)
+
+
+def _solr_terms(side: str) -> list[str]:
+    return [re.sub(r"\\(.)", r"\1", term) for term in map(str.strip, SOLR_TERM.findall(side)) if term]
 
 
 def is_mythes(path: Path) -> bool:
@@ -62,57 +87,3 @@ def read_mythes(path: Path) -> Iterator[Entry]:
 def _mythes_entry(headword: str, word: str) -> Entry:
     noted = MYTHES_NOTE.fullmatch(word) if word.endswith(")") else None
     return (headword, noted[1], noted[2]) if noted else (headword, word, "synonym")
-
-
-def _is_header(row: Row, headers: Headers) -> bool:
-    roles = set(map(headers.role, row))
-    return "term" in roles and not roles.isdisjoint(CANDIDATE_ROLES)
-
-
-def _split(cells: Row) -> list[str]:
-    """The ">" is what remains of "headword => candidates"."""
-    return [item for cell in cells for item in map(str.strip, LIST_ITEM.findall(cell.lstrip(">"))) if item]
-
-
-def _bare_entries(table: Table, headers: Headers) -> Iterator[Entry]:
-    rows = [cells for row in table.rows if (cells := list(filter(None, row)))]
-    first, second, *_ = map(headers.role, next((row for row in rows if len(row) > 1), ["", ""]))
-    if "term" in (first, second) or second in RELATIONS:  # a header, half understood
-        raise _unknown_columns(table)
-    for headword, *cells in rows:
-        stated = headers.role(cells[-1]) if len(cells) == 2 else None
-        relation, cells = (stated, cells[:1]) if stated in RELATIONS else ("synonym", cells)
-        yield from ((headword, candidate, relation) for candidate in _split(cells) or [""])
-
-
-def _named_entries(table: Table, headers: Headers) -> Iterator[Entry]:
-    headword_at, relation_at = headers.find("term", table.names), headers.find("relation", table.names)
-    if headword_at is None or not _is_header(table.names, headers):
-        raise _unknown_columns(table)
-    spans = _candidate_spans(table.names, headers)
-    written = table.column(relation_at) if relation_at is not None else ["synonym"] * len(table.rows)
-    relations = {name: headers.role(name) or name for name in set(written)}
-    for row, headword, relation in zip(table.rows, table.column(headword_at), written, strict=True):
-        entries = [
-            (headword, candidate, relations[relation] if role == "candidate" else role)
-            for span, role, listed in spans
-            for candidate in (_split(row[span]) if listed else filter(None, row[span]))
-        ]
-        yield from entries or ([(headword, "", "synonym")] if headword else [])
-
-
-def _candidate_spans(names: Row, headers: Headers) -> list[tuple[slice, str, bool]]:
-    """Each column of candidates with the unnamed columns after it, its role, and whether a cell may list several."""
-    starts = [position for position, name in enumerate(names) if name]
-    return [
-        (slice(start, end), role, plain(names[start]) != "TERM2")
-        for start, end in zip(starts, [*starts[1:], None], strict=True)
-        if (role := headers.role(names[start]) or "") in CANDIDATE_ROLES
-    ]
-
-
-def _unknown_columns(table: Table) -> Unreadable:
-    return Unreadable(
-        f"its columns are {table.show_columns()}: call the headwords' column 'term', and the others "
-        "'synonyms' or 'antonyms'"
-    )

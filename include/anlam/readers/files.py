@@ -5,7 +5,7 @@ import lzma
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from io import BytesIO
+from io import BytesIO, TextIOWrapper
 from pathlib import Path
 from zipfile import BadZipFile, ZipFile
 
@@ -15,6 +15,7 @@ from anlam.errors import AnlamError
 
 MIB = 2**20
 MAX_BYTES = 256 * MIB
+PART = 2 * MIB  # characters
 PACKERS = {".xz": lzma.open, ".gz": gzip.open}
 # Left beside users' files by Office, macOS and Windows.
 SYSTEM_FILES = (".", "~$", "__MACOSX", "Thumbs.db", "desktop.ini")
@@ -30,7 +31,7 @@ class Unreadable(Exception):
 def naming(path: Path) -> Iterator[None]:
     try:
         yield
-    except (Unreadable, EOFError, lzma.LZMAError, zlib.error, BadZipFile, OSError) as cause:
+    except (Unreadable, EOFError, lzma.LZMAError, zlib.error, BadZipFile, OSError, UnicodeError) as cause:
         raise AnlamError(f"{path}: {_explain(cause)}") from cause
 
 
@@ -71,13 +72,12 @@ def suffix_of(path: Path) -> str:
 def read_bytes(path: Path, limit: int = MAX_BYTES) -> bytes:
     if path.stat().st_size > limit:
         raise _too_large(limit)
-    chunks: list[bytes] = []
+    content = BytesIO()
     with PACKERS.get(path.suffix.lower(), open)(path, "rb") as file:  # type: ignore[operator]
-        while chunk := file.read(MIB):
-            chunks.append(chunk)
-            if len(chunks) * MIB > limit:
+        while content.write(file.read(MIB)):
+            if content.tell() > limit:
                 raise _too_large(limit)
-    return b"".join(chunks)
+    return content.getvalue()
 
 
 def _too_large(limit: int) -> Unreadable:
@@ -85,19 +85,28 @@ def _too_large(limit: int) -> Unreadable:
 
 
 def read_text(path: Path, limit: int = MAX_BYTES) -> str:
+    return "".join(text_parts(read_bytes(path, limit)))
+
+
+def text_parts(content: bytes) -> Iterator[str]:
+    """In parts of whole lines, so that a long text need not be held whole."""
     # Validity alone decides. Judged by how natural the text looks, short lists are refused or misread.
     match = from_bytes(
-        read_bytes(path, limit),
+        content,
         cp_isolation=["utf_8", "utf_16", "cp1254"],
         preemptive_behaviour=False,
         steps=1,
         chunk_size=1,
         threshold=float("inf"),
     ).best()
+    text = match is not None and TextIOWrapper(BytesIO(content), match.encoding.replace("utf_8", "utf_8_sig"))
+    del match  # it holds the whole text
     # Binary formats start with many NULs; a database export pads the odd cell with one.
-    if match is None or (text := str(match)).count("\0", 0, 64) > 3:
+    if not text or (part := text.read(PART)).count("\0", 0, 64) > 3:
         raise Unreadable("is not text in UTF-8, UTF-16 with a BOM, or Windows-1254: save it as UTF-8")
-    return text.replace("\0", "").replace("\r\n", "\n").replace("\r", "\n")
+    while part:
+        yield (part + text.readline(PART)).replace("\0", "")
+        part = text.read(PART)
 
 
 def open_office(content: bytes) -> ZipFile:

@@ -1,6 +1,7 @@
 """JSON and JSON Lines, whichever the suffix says."""
 
 import re
+from collections.abc import Iterator
 from typing import Any
 
 import msgspec
@@ -41,8 +42,34 @@ def parse_values(text: str) -> list[Any]:
         raise Unreadable(f"line {line}: {str(error).replace(offset[0], '')}, near {near!r}") from None
 
 
+def nested_objects(values: list[Any]) -> Iterator[dict[str, Any]]:
+    """In the order in which they are written."""
+    pending = values[::-1]
+    while pending:
+        if isinstance(value := pending.pop(), dict):
+            yield value
+        if isinstance(value, dict | list):
+            pending += reversed(value.values() if isinstance(value, dict) else value)
+
+
+def _records_within(items: list[Any], shape: Shape) -> list[Any]:
+    """An export may wrap its records in groups, or in a database's tables."""
+    if any(isinstance(item, dict) and shape.is_header(_plain_fields(item)) for item in items[:20]):
+        return []
+    return [each for each in nested_objects(items) if len(each) <= MAX_FIELDS and shape.is_header(_plain_fields(each))]
+
+
+def _plain_fields(record: dict[str, Any]) -> Row:
+    return [name for name, value in record.items() if not isinstance(value, dict) and not _are_objects(value)]
+
+
+def _are_objects(value: Any) -> bool:
+    return isinstance(value, list) and bool(value) and isinstance(value[0], dict)
+
+
 def json_rows(items: list[Any], shape: Shape) -> tuple[Row, list[Row]]:
     """The header, if there is one, and the rows."""
+    items = _records_within(items, shape) or items
     if len(items) == 1 and isinstance(items[0], dict):
         items = _unwrapped(items[0], shape)
     elif not shape.wide:

@@ -1,4 +1,4 @@
-"""The text of web pages and Word documents."""
+"""The text of web pages, Word documents and the courts' UDF files."""
 
 from collections.abc import Iterable, Iterator
 from typing import IO
@@ -44,6 +44,15 @@ def docx_text(content: bytes) -> str:
         return _joined(paragraph for part in parts for paragraph in _word_paragraphs(archive.open(part)))
     except etree.XMLSyntaxError as error:
         raise Unreadable(f"is damaged, or nested past the limit of 256 levels ({error.msg})") from None
+
+
+def udf_text(content: bytes) -> str:
+    archive = open_office(content)
+    try:
+        root = etree.fromstring(archive.read("content.xml"), etree.XMLParser(resolve_entities=False, huge_tree=True))
+    except (KeyError, etree.XMLSyntaxError):
+        raise Unreadable("is damaged, or is not a UDF document: save it again, or as PDF") from None
+    return _joined(line.strip() for line in root.findtext("content", "").replace("\u200b", "").splitlines())
 
 
 def _word_paragraphs(part: IO[bytes]) -> Iterator[str]:

@@ -28,13 +28,13 @@ def read_records(path: Path, required: Sequence[str] = ("term1", "term2")) -> li
 def _records(path: Path, required: Sequence[str]) -> list[Any]:
     suffix = suffix_of(path)
     if suffix == ".parquet":
-        return _parquet_records(read_bytes(path, MAX_RECORD_BYTES))
+        return parquet_records(read_bytes(path, MAX_RECORD_BYTES))
     if suffix in {*WORKBOOKS, *DELIMITED}:
         return _table_records(path, required)
     return parse_items(read_text(path, MAX_RECORD_BYTES))
 
 
-def _parquet_records(content: bytes) -> list[dict[str, Any]]:
+def parquet_records(content: bytes) -> list[dict[str, Any]]:
     import polars as pl
 
     try:

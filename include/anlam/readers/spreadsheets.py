@@ -8,7 +8,7 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, Shee
 
 from anlam.readers.files import Unreadable, open_office
 
-MAX_CELLS = 30_000_000
+MAX_CELLS = 15_000_000
 CELL_COLUMN = re.compile(rb' r="([A-Z]+)\d')
 ROW_NUMBER = re.compile(rb' r="[A-Z]*(\d+)"')
 
@@ -28,7 +28,12 @@ def read_sheets(content: bytes, suffix: str) -> dict[str, list[list[str]]]:
 
 
 def _rows(sheet: CalamineSheet) -> list[list[str]]:
-    return [list(map(_as_text, row)) for row in sheet.to_python(skip_empty_area=False)]
+    """Each ends at its last value, so that one far cell does not widen them all."""
+    rows, margin = [], [""] * (sheet.start[1] if sheet.start else 0)
+    for row in sheet.iter_rows() if sheet.start else ():
+        width = 0 if row.count("") == len(row) else next(at for at in range(len(row), 0, -1) if row[at - 1] != "")
+        rows.append([*margin, *map(_as_text, row[:width])] if width else [])
+    return rows
 
 
 def _as_text(cell: object) -> str:

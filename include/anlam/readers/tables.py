@@ -9,15 +9,19 @@ from typing import NamedTuple
 
 from anlam.readers.delimited import HEADER_ROWS, Row, Shape, parse_rows
 from anlam.readers.files import Unreadable, read_bytes, read_text, suffix_of
-from anlam.readers.headers import Headers
+from anlam.readers.headers import Headers, plain
 from anlam.readers.json_values import JSON_SUFFIXES, json_rows, parse_items
 
 log = logging.getLogger(__name__)
 
 DELIMITED = {".csv", ".tsv"}
 WORKBOOKS = {".xlsx", ".xlsm", ".xls", ".ods"}
-NOT_TABLES = {".pdf", ".docx", ".doc", ".rtf", ".odt", ".html", ".htm", ".xml", ".zip", ".tar", ".parquet"}
+NOT_TABLES = {
+    *(".pdf", ".docx", ".doc", ".rtf", ".odt", ".udf", ".zip", ".tar", ".parquet"),
+    *(".html", ".htm", ".xml", ".tbx", ".tmx", ".rdf", ".owl", ".ttl", ".sql", ".py", ".js", ".php", ".yaml", ".yml"),
+}
 NOTE_ROWS = 5
+REMARKS = re.compile(r"\A(?:\s*#.*)*")
 NUMBER = re.compile(r"[-\d.,%\s]*")
 
 
@@ -29,6 +33,8 @@ class Table(NamedTuple):
     """The number by which the user's program shows `rows[0]`."""
     unit: str = "line"
     """What that program calls a row."""
+    title: str = ""
+    """What stands above the table."""
 
     def places(self) -> Iterator[str]:
         """Of each row. In text, a quoted cell may span lines."""
@@ -40,6 +46,12 @@ class Table(NamedTuple):
     def column(self, position: int | None) -> list[str]:
         """Empty cells for None, an optional column that the table lacks."""
         return [row[position] if position is not None and position < len(row) else "" for row in self.rows]
+
+    def position(self, column: str) -> int | None:
+        """Of a column that a user names by its header, or by its place from 1."""
+        if column.isdecimal():
+            return int(column) - 1
+        return next((at for at, name in enumerate(self.names) if plain(name) == plain(column)), None)
 
     def filled_columns(self) -> list[int]:
         return sorted({position for row in self.rows for position, cell in enumerate(row) if cell})
@@ -62,7 +74,13 @@ def read_tables(path: Path, headers: Headers, shape: Shape) -> list[Table]:
 
         sheets = read_sheets(read_bytes(path), suffix)
         return _data_sheets(path, {name: _framed(rows, headers, shape) for name, rows in sheets.items() if rows})
-    return [_framed(parse_rows(read_text(path), shape, is_csv=suffix in DELIMITED), headers, shape)]
+    text = read_text(path)
+    table = _framed(parse_rows(text, shape, is_csv=suffix in DELIMITED), headers, shape)
+    return [table._replace(title=table.title + REMARKS.findall(text[:1000])[0])]
+
+
+def is_plain_text(path: Path) -> bool:
+    return suffix_of(path) not in {*NOT_TABLES, *JSON_SUFFIXES, *WORKBOOKS, *DELIMITED}
 
 
 def _width(row: Row) -> int:
@@ -74,8 +92,12 @@ def _framed(rows: list[Row], headers: Headers, shape: Shape) -> Table:
     for (number, row), (_, below) in pairwise([*top, (0, [])]):
         is_caption = _width(below) > _width(row) and shape.is_header(below)
         if shape.is_header(row) and not is_caption and _are_titles(rows[: number - 1], row):
-            return Table(row, _without_total(rows[number:], headers), number + 1)
-    return Table([], rows)
+            return Table(row, _without_total(rows[number:], headers), number + 1, title=_text_of(rows[: number - 1]))
+    return Table([], rows, title=_text_of([row for _, row in top[:1] if _width(row) == 1]))
+
+
+def _text_of(rows: list[Row]) -> str:
+    return "".join(f"{cell} " for row in rows for cell in row)
 
 
 def _are_titles(above: list[Row], header: Row) -> bool:
@@ -105,4 +127,4 @@ def _data_sheets(path: Path, sheets: dict[str, Table]) -> list[Table]:
             raise Unreadable(f"none of the sheets {', '.join(map(repr, sheets))} has a known header: give the data one")
     for name in others:
         log.warning("%s: left out the sheet %r, which has no known header", path, name)
-    return [sheets[name]._replace(unit=f"sheet {name!r}, row") for name in chosen]
+    return [sheets[name]._replace(unit=f"sheet {name!r}, row", title=f"{name} {sheets[name].title}") for name in chosen]

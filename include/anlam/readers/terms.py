@@ -1,12 +1,14 @@
 """Term lists."""
 
+import re
 from pathlib import Path
 
 from anlam.language.rules import RuleLanguage
 from anlam.readers.delimited import Row, Shape
 from anlam.readers.dictionaries import is_mythes, read_mythes
-from anlam.readers.files import Unreadable, naming
-from anlam.readers.headers import Headers, load_headers, plain
+from anlam.readers.entries import bare_entry
+from anlam.readers.files import Unreadable, naming, read_text, suffix_of
+from anlam.readers.headers import Headers, load_headers
 from anlam.readers.tables import Table, read_tables
 
 SETTING = "with inputs.term_column in the settings, or --column"
@@ -28,20 +30,22 @@ def read_placed_terms(path: Path, language: RuleLanguage, column: str | None = N
         if is_mythes(path):
             headwords = dict.fromkeys(headword for headword, _, _ in read_mythes(path))
             return [(headword, f"headword {number}") for number, headword in enumerate(headwords, 1)]
+        if suffix_of(path) == ".dic":  # Hunspell's: a count, then a word and its flags on each line
+            lines = enumerate(read_text(path).split("\n"), 1)
+            words = ((re.split("[/\t]", line)[0].strip(), f"line {number}") for number, line in lines)
+            return [(word, place) for word, place in words if word and not word.isdecimal()]
         tables = read_tables(path, headers, Shape(is_header, wide=False))
         columns = (
             zip(table.column(_term_column(table, headers, column)), table.places(), strict=True) for table in tables
         )
-        terms = [(term, place) for cells in columns for term, place in cells if term]
+        terms = [(bare_entry(term), place) for cells in columns for term, place in cells if term]
         if not terms:
             raise Unreadable("holds no terms")
         return terms
 
 
 def _named(column: str | None, names: Row) -> int | None:
-    if not column or column.isdecimal():
-        return None
-    return next((position for position, name in enumerate(names) if plain(name) == plain(column)), None)
+    return Table(names, []).position(column) if column and not column.isdecimal() else None
 
 
 def _term_column(table: Table, headers: Headers, column: str | None) -> int:

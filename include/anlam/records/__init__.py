@@ -18,3 +18,6 @@ UNRELATED = "unrelated"
 PAIR = ("key1", "key2")
 RECORD_FIELDS = ("term1", "term2", "relation", "source", "domain")
 LINK_FIELDS = (*PAIR, "term1", "term2", "relation", "hypernym")
+
+# What a dictionary's reader says, in place of a relation, of a cell that holds no candidate.
+DEFINITION, PLACEHOLDER = "a definition", "a placeholder"

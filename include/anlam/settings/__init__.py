@@ -12,7 +12,7 @@ from pydantic import Field, PrivateAttr, ValidationError, field_validator
 from anlam.errors import AnlamError
 from anlam.language import known_languages
 from anlam.settings.labeller import Labeller, Llm, Offline
-from anlam.settings.section import LEGAL, WORDNET, Location, Section
+from anlam.settings.section import LEGAL, WORDNET, Layout, Location, Section
 from anlam.settings.training import Training
 
 CONFIG_VARIABLE = "ANLAM_CONFIG"
@@ -30,6 +30,11 @@ class Inputs(Section):
     checks: list[Location] = []
     term_column: str | None = None
     licences: dict[str, str] = {}
+    layouts: dict[str, Layout] = {}
+
+    def layout_of(self, path: Path) -> Layout | None:
+        """Files go by their names, in whatever folder."""
+        return next((layout for name, layout in self.layouts.items() if Path(name).name == path.name), None)
 
 
 class Vectors(Section):

@@ -3,7 +3,9 @@
 from pathlib import Path
 from typing import Annotated
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationInfo
+from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationInfo, field_validator
+
+from anlam.records import Relation
 
 # Stands for the language's own wordnet among the inputs: its starter terms, its text, or its pairs.
 WORDNET = "builtin:wordnet"
@@ -26,3 +28,18 @@ def _beside_settings_file(location: str, info: ValidationInfo) -> str:
 
 
 Location = Annotated[str, AfterValidator(_beside_settings_file)]
+
+
+class Layout(Section):
+    """How to read one dictionary."""
+
+    relation: Relation | None = None
+    columns: list[str] = []
+    """Of the headwords, the candidates and perhaps the relations: each a header, or a position from 1."""
+
+    @field_validator("columns")
+    @classmethod
+    def _two_or_three(cls, columns: list[str]) -> list[str]:
+        if len(columns) not in (0, 2, 3):
+            raise ValueError("name two or three: the headwords', the candidates', and perhaps the relations'")
+        return columns

@@ -14,7 +14,7 @@ log = logging.getLogger(__name__)
 
 
 def read_documents(run: Run, inputs: Output) -> Output:
-    recipe = DOCUMENTS.recipe(run.store, 1, files=input_digest(inputs, "documents"), rules=run.rules)
+    recipe = DOCUMENTS.recipe(run.store, 2, files=input_digest(inputs, "documents"), rules=run.rules)
     if done := recipe.find():
         return done
     from anlam.extraction.terms import extract_terms
@@ -23,7 +23,7 @@ def read_documents(run: Run, inputs: Output) -> Output:
     texts, rejects = [], []
     for name, path in with_progress(input_paths(inputs, "documents"), "Reading documents"):
         try:
-            texts.append((name, read_document(path)))
+            texts.append((name, read_document(path, run.language)))
         except AnlamError as error:
             log.warning("Skipped %s", by_own_name(error, name, path))
             rejects.append((name, by_own_name(error, name, path).removeprefix(f"{name}: ")))

@@ -18,7 +18,7 @@ def build_lexicon(run: Run, inputs: Output, documents: Output, plan: Output, sha
     column = run.settings.inputs.term_column
     recipe = LEXICON.recipe(
         run.store,
-        2,
+        3,
         {"documents": documents, "plan": plan, **numbered("shard", shards)},
         files=input_digest(inputs, "terms"),
         column=column,

@@ -93,12 +93,12 @@ def expand(arguments: Namespace) -> None:
 
 def standardize(arguments: Namespace) -> None:
     """Print each dated term in a document, with its position and the term in force."""
-    _print_records(anlam.standardize(_text(arguments.file), **_options(arguments)))
+    _print_records(anlam.standardize(_text(arguments), **_options(arguments)))
 
 
 def contradictions(arguments: Namespace) -> None:
     """Print the statements of a document that say opposite things of one subject."""
-    text = _text(arguments.file)
+    text = _text(arguments)
     _print_records(anlam.contradictions(text, within=arguments.within, **_options(arguments)))
 
 
@@ -131,10 +131,12 @@ def _options(arguments: Namespace) -> dict[str, Any]:
     return {name: vars(arguments)[name] for name in ("config", "models", "release")}
 
 
-def _text(path: Path) -> str:
+def _text(arguments: Namespace) -> str:
+    from anlam.applications.current import open_thesaurus
     from anlam.readers.documents import read_document
 
-    return read_document(Path("/dev/stdin") if str(path) == "-" else path, as_typed=True)
+    path = Path("/dev/stdin") if str(arguments.file) == "-" else arguments.file
+    return read_document(path, open_thesaurus(arguments.config, arguments.release).language, as_typed=True)
 
 
 def _print_records(records: Iterable[Any]) -> None:

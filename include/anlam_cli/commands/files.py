@@ -26,6 +26,13 @@ def register(commands: Commands) -> None:
     parser = add_command(commands, dictionary)
     parser.add_argument("files", nargs="+", type=Path, metavar="FILE", help="a dictionary, or a folder of them")
     parser.add_argument("--rejects", action="store_true", help="list each rejected entry, not only their counts")
+    parser.add_argument("--relation", choices=("synonym", "antonym", "co-hyponym"), help="of pairs that name none")
+    parser.add_argument(
+        "--columns",
+        type=lambda text: text.split(","),
+        metavar="A,B[,C]",
+        help="of the headwords, candidates and relations: headers, or positions",
+    )
 
 
 def terms(arguments: Namespace) -> None:
@@ -39,7 +46,7 @@ def terms(arguments: Namespace) -> None:
     entries = dict.fromkeys(raw for path in list_files(arguments.files) for raw in read_terms(path, language, column))
     keys = list(_keys(entries, language))
     folded = language.fold(set(keys)) if arguments.fold else {}
-    _print_distinct(folded.get(key, key) for key in keys)
+    _print_distinct((folded.get(key, key) for key in keys), "no entry is a term")
 
 
 def extract(arguments: Namespace) -> None:
@@ -48,24 +55,31 @@ def extract(arguments: Namespace) -> None:
     from anlam.readers.files import list_files
 
     language = load_language(configured(arguments)[0].language)
-    _print_distinct(
-        language.key(found.term) for found in extract_terms(_readable(list_files(arguments.files)), language)
-    )
+    found = extract_terms(_readable(list_files(arguments.files), language), language)
+    _print_distinct((language.key(each.term) for each in found), "no term is defined, abbreviated or repeated there")
 
 
 def dictionary(arguments: Namespace) -> None:
     """Print the pairs that pass the dictionary filter, as corpus records."""
     import polars as pl
 
+    from anlam.corpus.dictionary_check import read_checked_dictionary
     from anlam.corpus.dictionary_filter import filter_dictionary
-    from anlam.readers.dictionaries import read_dictionary
     from anlam.readers.files import list_files
     from anlam.records import RECORD_FIELDS
+    from anlam.settings.section import Layout
     from anlam.tables.columns import with_domain
 
-    language = load_language(configured(arguments)[0].language)
-    # Each is filtered on its own, as in a run.
-    filtered = [filter_dictionary(read_dictionary(path, language), language) for path in list_files(arguments.files)]
+    settings, columns = configured(arguments)[0], arguments.columns or []
+    if len(columns) not in (0, 2, 3):
+        raise AnlamError("--columns takes two or three, such as 1,3,2: the headwords, candidates and relations")
+    language, filtered = load_language(settings.language), []
+    stated = Layout(relation=arguments.relation, columns=columns) if arguments.relation or columns else None
+    for path in list_files(arguments.files):  # each is filtered on its own, as in a run
+        entries = read_checked_dictionary(path, language, stated or settings.inputs.layout_of(path))
+        filtered.append(filter_dictionary(entries, language))
+        if filtered[-1][0].is_empty():
+            log.warning("%s: no pair passes the filter", path)
     pairs, rejects = map(pl.concat, zip(*filtered, strict=True))
     records = with_domain(pairs, load_knowledge(language.code)).with_columns(source=pl.lit("dict"))
     sys.stdout.write(records.select(RECORD_FIELDS).write_ndjson())
@@ -83,13 +97,13 @@ def _keys(entries: Iterable[str], language: RuleLanguage) -> Iterator[str]:
             yield key
 
 
-def _readable(paths: list[Path]) -> Iterator[str]:
-    from anlam.readers.documents import read_document
+def _readable(paths: list[Path], language: RuleLanguage) -> Iterator[str]:
+    from anlam.readers.documents import document_parts
 
     skipped = 0
     for path in with_progress(paths, "Reading documents"):
         try:
-            yield read_document(path)
+            yield from document_parts(path, language)
         except AnlamError as mistake:
             if len(paths) == 1:
                 raise
@@ -99,5 +113,6 @@ def _readable(paths: list[Path]) -> Iterator[str]:
         raise AnlamError(f"none of the {len(paths)} documents could be read")
 
 
-def _print_distinct(keys: Iterable[str]) -> None:
-    sys.stdout.write("".join(f"{key}\n" for key in dict.fromkeys(keys)))
+def _print_distinct(keys: Iterable[str], if_none: str) -> None:
+    if not sys.stdout.write("".join(f"{key}\n" for key in dict.fromkeys(keys))):
+        log.warning("found nothing: %s", if_none)

@@ -5,7 +5,7 @@ import pytest
 
 from anlam.errors import AnlamError
 from anlam.language import load_language
-from anlam.readers.dictionaries import read_dictionary
+from anlam.readers.dictionaries import SCHEMA, read_dictionary
 from tests.fakes.office import workbook
 
 ABA = [("aba", "abla", "synonym"), ("aba", "anne", "synonym")]
@@ -15,7 +15,7 @@ ABA = [("aba", "abla", "synonym"), ("aba", "anne", "synonym")]
 def read(tmp_path):
     def entries(name, content):
         (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
-        return read_dictionary(tmp_path / name, load_language("tr")).rows()
+        return read_dictionary(tmp_path / name, load_language("tr")).select(*SCHEMA).rows()
 
     return entries
 
@@ -59,7 +59,7 @@ def test_a_comma_can_belong_to_a_term(read):
     assert read("a.csv", 'term1,term2\nürün,"mal, hizmet"\n') == [("ürün", "mal, hizmet", "synonym")]
     assert [row[1] for row in read("a.tsv", "okaliptol\t1,8-sineol, yağ (uçucu, saf)\n")] == [
         "1,8-sineol",
-        "yağ (uçucu, saf)",
+        "yağ",
     ]
 
 

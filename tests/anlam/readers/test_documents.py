@@ -6,6 +6,7 @@ from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
 
 from anlam.errors import AnlamError
+from anlam.language import load_language
 from anlam.readers.documents import read_document
 from tests.fakes.office import pdf, workbook
 
@@ -20,7 +21,7 @@ PARAGRAPHS = [
 def read(tmp_path):
     def paragraphs(name, content):
         (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
-        return [line for line in read_document(tmp_path / name).split("\n") if line]
+        return [line for line in read_document(tmp_path / name, load_language("tr")).split("\n") if line]
 
     return paragraphs
 

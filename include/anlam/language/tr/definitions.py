@@ -58,7 +58,17 @@ def _spelt_out(term: str, meaning: str, language: RuleLanguage) -> str:
         return ""
     words = match[1].split()
     is_name = len(words) > 1 and all(word[0].isupper() or word in WORDS["minor_words"] for word in words)
-    return match[1] if is_name or expansion_of(term, words, language) == match[1] else ""
+    if '"' in match[1] or not (is_name or expansion_of(term, words, language) == match[1]):
+        return ""
+    return match[1] if is_name or match[0][match.end(1) :][:1] != "," else _without_accusative(words)
+
+
+def _without_accusative(words: list[str]) -> str:
+    """`petrolü` may be possessed; but each meaning in the list is an object, and as one that would be `petrolünü`."""
+    readings = analyse(words[-1]).readings
+    is_object = any(each.possessed and each.nominative == words[-1] and not each.plural for each in readings[:1])
+    bare = (each.base for each in readings if is_object and not each.possessed and each.base == readings[0].base)
+    return " ".join([*words[:-1], next(bare, words[-1])])
 
 
 def _called(article: Article, language: RuleLanguage) -> Iterator[str]:
@@ -98,7 +108,16 @@ def _terms(name: str, language: RuleLanguage) -> list[str]:
     """`Radyodifüzyon (Radyo yayını)` and `Pilot ve pilot adayı` define two terms each."""
     name = name.replace('"', "").strip(" ,")
     two = re.fullmatch(r"([^()]+)\(([^()]+)\)", name) or re.fullmatch(r"(?i)(.+) ve (\1 .+)", name)
-    return [term for term in map(str.strip, two.groups() if two else [name]) if _is_term(language.lower(term))]
+    return [
+        term
+        for term in map(str.strip, two.groups() if two else [name])
+        if _is_short(term) or _is_term(language.lower(term))
+    ]
+
+
+def _is_short(term: str) -> bool:
+    """An abbreviation may spell a verb: TEP."""
+    return term.isalpha() and len(term) <= 4 and is_abbreviation(term) and not _NO_TERM.search(term.lower())
 
 
 def _is_term(key: str) -> bool:

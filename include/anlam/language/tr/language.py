@@ -1,6 +1,7 @@
 import re
 from collections.abc import Iterable
 from functools import cached_property
+from itertools import product
 from typing import TYPE_CHECKING, Literal
 from unicodedata import normalize
 
@@ -15,6 +16,8 @@ if TYPE_CHECKING:
 
 _PERSONAL = re.compile("(?:[aeıiuü]r|m[ae]z|[dt][ıiuü]|m[ıiuü]ş|[mn][ıiuü]z|s[ıiuü]n|[ıiuü]m|yor|[dt][ae]n?)$")
 _LONGEST_UNKNOWN_WORD = 19
+_WORD = re.compile(r"[^\W\d_]{4,}")  # a shorter one may be an abbreviation: IMF
+_MOST_DOTS = 6
 
 
 class Turkish(RuleLanguage):
@@ -39,7 +42,16 @@ class Turkish(RuleLanguage):
         return text.replace("i", "İ").upper()
 
     def tidy(self, raw: str) -> str:
-        return super().tidy(raw.replace("i\u0307", "i"))  # İ, lowercased by software that knows no Turkish
+        tidy = super().tidy(raw.replace("i\u0307", "i"))  # İ, lowercased by software that knows no Turkish
+        return _WORD.sub(lambda word: self._dotted(word[0]), tidy) if "I" in tidy and "İ" not in tidy else tidy
+
+    def _dotted(self, word: str) -> str:
+        """Such software, and such keyboards, also have I for İ: `Ipotek`. It is put right if only one word fits."""
+        if not 0 < word.count("I") <= _MOST_DOTS or self.word_type(self.lower(word)) != "unknown":
+            return word
+        spellings = map("".join, product(*("Iİ" if letter == "I" else letter for letter in word)))
+        fitting = [each for each in spellings if self.word_type(self.lower(each)) in ("common", "name")]
+        return fitting[0] if len(fitting) == 1 else word
 
     def word_type(self, word: str) -> WordType:
         if word in WORDS["names"]:
