@@ -21,7 +21,7 @@ lint: setup
 
 test-stack: setup
 	tests/stack/install.sh
-	$(BIN)/pytest tests/stack -q
+	$(BIN)/pytest tests/stack --numprocesses=2 --dist=loadgroup -q
 
 # make bench DATA=folder measures on real data; without it, on generated data.
 bench: setup

@@ -60,6 +60,29 @@ def test_a_dictionary_gives_its_pairs(anlam, name, pairs):
     assert pairs or "no pair passes" in anlam.errors
 
 
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.txt", "şahit: esk. tanık\nalıcı: karşıtı satıcı\n"),
+        ("a.txt", "EŞ ANLAMLI KELİMELER\nşahit - tanık\nZIT ANLAMLI KELİMELER\nalıcı - satıcı\nsatıcı - alıcı\n"),
+        ("a.csv", "1,şahit,isim,synonym,tanık\n2,alıcı,isim,antonym,satıcı\n"),
+        (
+            "a.json",
+            '[{"word": "şahit", "ilişki": {"synonyms": ["tanık"]}}, {"word": "alıcı", "x": {"zıt": ["satıcı"]}}]',
+        ),
+    ],
+)
+def test_labels_headings_and_nesting_are_understood(anlam, name, content):
+    assert anlam("dictionary", name, content) == {"tanık=şahit", "alıcı≠satıcı"}
+
+
+@pytest.mark.parametrize(
+    "content", ["haciz 90\nipotek 82\nçek 7\nbono 6\nrehin 1\n", "haciz, ipotek is., çek, bono, rehin"]
+)
+def test_counts_and_commas_are_no_part_of_a_term(anlam, content):
+    assert anlam("terms", "a.txt", content) == {"haciz", "ipotek", "çek", "bono", "rehin"}
+
+
 def lines(pairs):
     return "".join(f"{first},{second}\n" for first, second in pairs)
 
@@ -93,6 +116,8 @@ ENGLISH = (
             "something else",
         ),
         (lambda: lines(STAFF), "a list of names"),
+        (lambda: "word1,word2,label\nkanun,yasa,1\nhaciz,elma,0\n", "score pairs"),
+        (lambda: "version https://git-lfs.github.com/spec/v1\nsize 12\n", "Git LFS"),
         (lambda: ENGLISH, "English"),
         (lambda: (FILES / "scored-pairs.csv").read_text(), "score pairs"),
         (lambda: (FILES / "dump.sql").read_text(), "is code"),

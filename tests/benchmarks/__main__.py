@@ -5,7 +5,7 @@ import sys
 
 from tests.benchmarks.harness import argument_parser
 
-ALWAYS = ["clustering", "pipeline", "interfaces", "language", "training"]
+ALWAYS = ["clustering", "pipeline", "interfaces", "language", "serving", "training", "vectors"]
 ON_REAL_DATA = ["cost", "dictionary_filter", "rules", "use"]
 
 if __name__ == "__main__":

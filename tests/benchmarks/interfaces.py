@@ -13,7 +13,7 @@ from tests.benchmarks.pipeline import fake_vertex, write_project
 from tests.benchmarks.s3_server import s3_store
 
 ANLAM = Path(sys.executable).with_name("anlam")
-FORMATS = ("jsonl", "sentence-pairs", "contrastive", "solr", "parquet")
+FORMATS = ("jsonl", "sentence-pairs", "contrastive", "solr", "skos", "wn-lmf", "parquet")
 SMALL_TEXT = "Mukavelenin feshi hâlinde alacaklı, borçludan tazminat ister. Sözleşme geçerli veya geçersiz olabilir.\n"
 
 

@@ -6,6 +6,7 @@ With no option: throughput. The other measurements train in full, which takes a 
 import gc
 import json
 import shutil
+import tarfile
 import time
 from dataclasses import replace
 from itertools import islice
@@ -18,14 +19,15 @@ from sentence_transformers import CrossEncoder
 from sklearn.metrics import f1_score
 from transformers import AutoModel, AutoTokenizer, XLMRobertaConfig
 
+from anlam.knowledge import load_knowledge
 from anlam.training.classifier import Classifier
-from anlam.training.embedder import Embedder, embed_untrained
+from anlam.training.embedder import Embedder, Untrained
 from anlam.training.hardware import best_device
-from anlam.training.kinds import TRAINERS
-from anlam.training.pairs import ANTONYM, CO_HYPONYM, NONE, SYNONYM, Pairs, number_pairs
+from anlam.training.pairs import ANTONYM, CO_HYPONYM, LABELS, NONE, SYNONYM, Pairs, number_pairs
 from anlam.training.presets import KINDS, PRESETS, load_language_models
 from anlam.training.scoring import calibration_error, macro_f1, synonym_ranks
 from anlam.training.setup import TrainingInput
+from anlam.training.standalone import train_standalone
 from tests.benchmarks import stock_training as stock
 from tests.benchmarks.harness import argument_parser, print_table
 
@@ -42,8 +44,6 @@ def read_pairs(*files):
 
 
 def wordnet_pairs():
-    from anlam.knowledge import load_knowledge
-
     pairs = number_pairs(islice(load_knowledge("tr").wordnet_pairs(), 60_000))
     # Speed does not depend on the labels, but the stock classifier wants all three.
     return Pairs(pairs.terms, pairs.ends, np.where(np.arange(len(pairs)) % 3, pairs.labels, CO_HYPONYM))
@@ -58,9 +58,27 @@ def e5_large_shape(tokenizer, folder):
     return str(folder)
 
 
-def train(kind, base, pairs, preset, folder):
+def train(kind, base, pairs, preset, folder, rules=PROFILE):
+    """As `anlam train` does."""
     shutil.rmtree(folder, ignore_errors=True)
-    return TRAINERS[kind](TrainingInput(base, pairs, preset, PROFILE), folder)
+    words = load_knowledge(rules.language).words() if preset.towers else ()
+    given = TrainingInput(base, pairs, preset, rules, words=words)
+    return train_standalone(kind, given, PRESETS["fast"]["embedder"], folder)
+
+
+def nguyen(packed, scratch):
+    """The F1 of antonyms on each validation file, as its authors report it."""
+    with tarfile.open(packed / "nguyen-train-val.tar.xz") as archive:
+        archive.extractall(scratch, filter="data")
+    rules, folder = load_language_models("en"), scratch / "nguyen"
+    for name in ("adjective", "verb", "noun"):
+        pairs, test = (
+            number_pairs((a, b, LABELS[int(label)]) for a, b, label in map(str.split, file.read_text().splitlines()))
+            for file in (folder / f"{name}-pairs.{part}" for part in ("train", "val"))
+        )
+        train("classifier", rules.default, pairs, PRESETS["fast"]["classifier"], scratch / name, rules)
+        chances = (Classifier(scratch / name).probabilities(test.spelt(), related=related) for related in (False, True))
+        yield name, len(test), *(float(f1_score(test.labels == ANTONYM, each.argmax(1) == ANTONYM)) for each in chances)
 
 
 def peak_gb():
@@ -77,14 +95,14 @@ def peak_gb():
 def throughput(base, data, steps, scratch):
     """The stock trainer's first steps are left out of its time; all of ours count."""
     variants = {
-        "embedder": {"default, at batch 128": replace(FULL["embedder"], batch_size=stock.BATCH, whiten=False)},
-        "classifier": {
-            "default (128 synonym pairs more a step, not counted)": FULL["classifier"],
-            "preset fast": PRESETS["fast"]["classifier"],
+        "embedder": {
+            f"{name}, at batch 128": replace(PRESETS[name]["embedder"], batch_size=stock.BATCH, whiten=False)
+            for name in ("fast", "full")
         },
+        "classifier": {"full (128 synonym pairs more a step, not counted)": FULL["classifier"]},
     }
     if ON_GPU:
-        variants["embedder"]["default"] = FULL["embedder"]
+        variants["embedder"]["full"] = FULL["embedder"]
     for kind in KINDS:
         peak_gb()
         theirs = STOCK[kind](base, data[kind], steps[0])[1]
@@ -175,7 +193,7 @@ def print_scores(base, data, tests, models, options):
     ]
     print_table(f"{len(test):,} pairs of unseen terms", header, rows)
     test = tests["embedder"]
-    vectors = {"untrained": embed_untrained(base, test.terms), "anlam": Embedder(models / "embedder").embed(test.terms)}
+    vectors = {"untrained": Untrained(base).embed(test.terms), "anlam": Embedder(models / "embedder").embed(test.terms)}
     if options.stock:
         model = stock.train_embedder(base, data["embedder"])[0]
         vectors["stock trainer"] = model.encode(test.terms, batch_size=512, normalize_embeddings=True)
@@ -193,7 +211,7 @@ def ablation(base, pairs, test, folder):
     for name, (antonyms, co_hyponyms) in variants.items():
         rows = []
         for seed in range(3):
-            preset = replace(FULL["embedder"], antonym_negatives=antonyms, co_hyponym_negatives=co_hyponyms, seed=seed)
+            preset = replace(FULL["embedder"], negatives=(antonyms, co_hyponyms, 0), seed=seed)
             train("embedder", base, pairs, preset, folder)
             rows.append(embedder_row(name, test, Embedder(folder).embed(test.terms)))
         yield *rows[0][:2], *np.mean([row[2:] for row in rows], axis=0).tolist()
@@ -211,7 +229,9 @@ def run(options, split, scratch):
     base = e5_large_shape(options.model, scratch / "large") if options.e5_large_shape else options.model
     data = {kind: read_pairs(split / f"{kind}-train.jsonl") if split else wordnet_pairs() for kind in KINDS}
     models = options.trained or scratch
-    if options.ablation:
+    if options.nguyen:
+        print_table("English", ["Words", "Pairs", "F1", "With --related"], nguyen(options.data.packed, scratch))
+    elif options.ablation:
         pairs, test = validation_split(read_pairs(*(split / f"{kind}-train.jsonl" for kind in KINDS)))
         print_embedders(test, ablation(base, pairs, test, scratch / "ablation"))
     elif options.scores == "validation":
@@ -231,16 +251,17 @@ def parser():
     parser.add_argument("--model", default=PROFILE.small)
     parser.add_argument("--e5-large-shape", action="store_true", help="random weights, with the tokenizer of --model")
     parser.add_argument("--scores", choices=["validation", "test"], help="train in full, and score")
-    parser.add_argument("--preset", choices=PRESETS, default="full", help="of the models that are scored")
+    parser.add_argument("--preset", choices=PRESETS, default="fast", help="of the models that are scored")
     parser.add_argument("--stock", action="store_true", help="also score the stock trainer's models")
     parser.add_argument("--trained", type=Path, metavar="DIR", help="use, or keep, DIR/embedder and DIR/classifier")
+    parser.add_argument("--nguyen", action="store_true", help="score the English defaults")
     parser.add_argument("--ablation", action="store_true", help="compare the embedder's hard negatives")
     return parser
 
 
 if __name__ == "__main__":
     options = parser().parse_args()
-    if not options.data and (options.scores or options.ablation):
+    if not options.data and (options.scores or options.ablation or options.nguyen):
         parser().error("scores need the real pairs: give --data")
     with TemporaryDirectory() as scratch:
         run(options, options.data and options.data.kenet_split, Path(scratch))

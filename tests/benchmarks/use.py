@@ -144,7 +144,7 @@ def advice_scores(config, codes, split):
 def absent_terms(statutes):
     """The built-in glossary's preferred terms that no statute in force has."""
     texts = [file.read_text(encoding="utf-8") for file in statutes.glob("*.md") if REPEALED not in file.name]
-    keys = read_built_in_glossary("tr")["key"]
+    keys = read_built_in_glossary("tr").filter(pl.col("relation") != "group")["key"]
     return {*keys} - {*count_uses([pl.Series(texts)], keys, load_language("tr"))["key"]}
 
 

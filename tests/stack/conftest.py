@@ -14,6 +14,13 @@ from tests.stack.services import AIRFLOW, SERVERS, Services, tail
 SERVICES = pytest.StashKey[Services]()
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """The tests that need no cluster run beside those that do, which mostly wait."""
+    for item in items:
+        item.add_marker(pytest.mark.xdist_group("cluster" if "services" in item.fixturenames else "alone"))
+
+
 @pytest.fixture(scope="session")
 def services(request):
     folder = Path(tempfile.mkdtemp(prefix="anlam-stack-"))  # PostgreSQL's user cannot enter pytest's own folders

@@ -21,6 +21,8 @@ _HEADER = struct.Struct("<8xi24xii20x4xii")  # dimension, kind, buckets, words, 
 _MATRIX = struct.Struct("<?qq")  # quantised, rows, columns
 _SUPERVISED = 3
 
+DIMENSION = 120  # a few million words do not fill more, and time goes with it
+
 _WORD = re.compile(r"[^\W\d_]+(?:['’-][^\W\d_]+)*")
 _PARAGRAPH_BREAK = re.compile(r"\n\s*\n")
 
@@ -63,7 +65,7 @@ def _ends_with_its_matrices(
     return True
 
 
-def train_model(texts: Iterable[str], out: Path, *, dimension: int = 300, epochs: int | None = None) -> None:
+def train_model(texts: Iterable[str], out: Path, *, dimension: int = DIMENSION, epochs: int | None = None) -> None:
     """Trains on lowercased texts. Two trainings never give the same vectors, so keep the model."""
     import fasttext
 

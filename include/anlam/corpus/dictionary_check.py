@@ -49,7 +49,7 @@ def _by_words(pairs: list[Pair], language: RuleLanguage) -> Iterator[str]:
     sides = [[key for key in side if key] for side in sides]
     sides = [side for side in sides if len(side) >= max(LEAST_TERMS, len(pairs) / 2)]
     for side in sides:
-        if _share(side, lambda key: language.word_type(key.split()[-1]) == "name") > 0.6:
+        if _share(side, lambda key: _is_name(key, language)) > 1 / 3:
             yield f"a list of names, such as {side[0]!r}"
     strange = [side for side in sides if _share(side, lambda key: _is_made_of(key, language)) < 0.5]
     for side in strange:
@@ -63,6 +63,13 @@ def _by_words(pairs: list[Pair], language: RuleLanguage) -> Iterator[str]:
 def _is_code(term: str) -> bool:
     """An abbreviation says nothing of the language."""
     return " " not in term and len(term) < 8 and sum(map(str.isupper, term)) > 1
+
+
+def _is_name(key: str, language: RuleLanguage) -> bool:
+    """Of a place or a person. Many surnames are common words, and many institutions begin with a name."""
+    words = key.split()
+    is_institution = words[-1] in language.words["name_heads"] | language.words["likely_name_heads"]
+    return len(words) < 4 and not is_institution and "name" in map(language.word_type, words)
 
 
 def _is_made_of(key: str, language: RuleLanguage) -> bool:

@@ -36,7 +36,7 @@ _EDGES = [
 ]
 _RULES = [(re.compile(pattern), replacement) for pattern, replacement in _SPACING + _EDGES]
 _GARBLED = re.compile(
-    r"\[unk\]|<unk>|^##|^#(?:n/a|ref|name|value|div/0)$|[*|^?\ufffd\ud800-\udfff]|''|,-"
+    r"\[unk\]|<unk>|^##|^#(?:n/a|ref|name|value|div/0|yok|başv|ad|değer|sayı/0)$|[*|^?\ufffd\ud800-\udfff]|''|,-"
     r"|[ãäå][¡-¿ÿ]"  # UTF-8 that was once read as a Windows code page: alÄ±cÄ±
 )
 

@@ -13,9 +13,12 @@ SAMPLE_LINES, SAMPLE_WIDTH = 200, 600
 SEPARATOR_LINE = re.compile(r'"?sep=(.)"?\s*', re.IGNORECASE)
 CODE_FENCE = re.compile(r"```\w*\s*")
 DASH, COLON = re.compile(r" [-–—]{1,2} "), re.compile(r": ")
+COUNT = re.compile(r" (?=\d+\s*$)")
+LFS_POINTER = "version https://git-lfs"
 MARKUP = re.compile(r"(?i)\s*(?:<\?xml|<!doctype|<html|(?:</?[a-z][^<>]*>\s*)+$)")
 CODE = re.compile(
-    r"(?i)^\s*(?:create table|insert into|drop table|#include|@prefix|(?:import|from|def|class|function|const|var|let) \w.*[.:=({;])"
+    r"(?i)^\s*(?:create table|insert into|drop table|#include|@prefix"
+    r"|(?:import|from|def|class|function|const|var|let) \w.*[.:=({;])"
     r"|[{}][,;]?\s*$|\w\(.*\);\s*$|^\s*\(.*'.*\)[,;]\s*$|`\w+`"
 )
 CODE_SHARE = 0.25  # of the lines
@@ -35,6 +38,8 @@ def parse_rows(text: str, shape: Shape, *, is_csv: bool) -> list[Row]:
     lines = ["\n" if is_remark(line) else f"{line}\n" for line in text.split("\n")]
     sample = [line[:SAMPLE_WIDTH] for line in lines[:SAMPLE_LINES] if line.strip()]
     _refuse_code(sample)
+    if not shape.wide and len(sample) == 1 and len(listed := re.split("[,;]", "".join(lines).strip())) > 4:
+        return [[term.strip()] for term in listed]
     if not is_csv and (gap := _gap_after_headword(sample, shape)):
         return [list(map(str.strip, gap.split(line, 1)))[: 1 + shape.wide] for line in lines]
     if declared := SEPARATOR_LINE.fullmatch(lines[0]):
@@ -47,23 +52,19 @@ def parse_rows(text: str, shape: Shape, *, is_csv: bool) -> list[Row]:
 
 
 def _refuse_code(sample: list[str]) -> None:
+    if sample and sample[0].startswith(LFS_POINTER):
+        raise Unreadable("is only a pointer to a file in Git LFS: fetch the file with `git lfs pull`")
     for kind, found in (("markup", MARKUP.match), ("code", CODE.search)):
         if len(lines := list(filter(found, sample))) > max(1, CODE_SHARE * len(sample)):
             raise Unreadable(f"is {kind}, not a list ({lines[0].strip()[:40]!r}): export it as CSV, xlsx or plain text")
 
 
 def _gap_after_headword(sample: list[str], shape: Shape) -> re.Pattern[str] | None:
-    """As a glossary is typed: `headword: meaning`, or with a dash."""
+    """As a glossary is typed: `headword: meaning`, or with a dash; or as a frequency list is."""
     if any("\t" in line or (COLON.search(line) and shape.is_header(line.split(":"))) for line in sample[:HEADER_ROWS]):
         return None
-    return next(
-        (
-            gap
-            for gap in (COLON, DASH)
-            if 2 * sum(bool(gap.search(line)) for line in sample) > max(len(sample), 2 * (not shape.wide))
-        ),
-        None,
-    )
+    gaps, least = ((COLON, DASH), 0) if shape.wide else ((COLON, DASH, COUNT), 2)
+    return next((gap for gap in gaps if 2 * len(list(filter(gap.search, sample))) > max(len(sample), least)), None)
 
 
 def _separator(sample: list[str], separators: str, shape: Shape) -> str | None:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import product
+from itertools import combinations, product
 from pathlib import Path
 
 import polars as pl
@@ -18,6 +18,7 @@ from anlam.settings.section import Layout
 SCHEMA = {"headword": pl.String, "candidate": pl.String, "relation": pl.String}
 MYTHES_HEAD = re.compile(r"(?!\(\w*\)\||-\|)([^|]+)\|\s*\d+\s*")
 MYTHES_NOTE = re.compile(r"(.*) \((antonym|(?:generic|similar|related) term)\)")
+MAX_SOLR_TERMS = 200
 SOLR_TERM, SOLR_ARROW = re.compile(r"(?:\\.|[^,\\])+"), re.compile(r"(?<!\\)=>")
 
 
@@ -55,13 +56,15 @@ def _entries(path: Path, headers: Headers, layout: Layout) -> Iterator[Entry]:
 
 
 def _solr_entries(text: str, relation: str) -> Iterator[tuple[str, str, str, bool]]:
-    """`a, b => c` leads each of a and b to c; `a, b, c` is a headword with its candidates."""
+    """`a, b => c` leads each of a and b to c; `a, b, c` pairs each with each."""
     for line in text.split("\n"):
         sides = [_solr_terms(side) for side in SOLR_ARROW.split(line, 1)]
         if sides[0] and not line.lstrip().startswith("#"):
-            headwords, candidates = sides if len(sides) == 2 else (sides[0][:1], sides[0][1:])
-            pairs = [pair for pair in product(headwords, candidates) if pair[0] != pair[1]] or [(headwords[0], "")]
-            yield from ((*pair, relation, len(sides) == 2) for pair in pairs)
+            if max(map(len, sides)) > MAX_SOLR_TERMS:
+                raise Unreadable(f"a rule has more than the limit of {MAX_SOLR_TERMS} terms on one side: split it")
+            pairs = product(*sides) if len(sides) == 2 else combinations(sides[0], 2)
+            found = [pair for pair in pairs if pair[0] != pair[1]] or [(sides[0][0], "")]
+            yield from ((headword, candidate, relation, len(sides) == 2) for headword, candidate in found)
 
 
 def _solr_terms(side: str) -> list[str]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import cache, partial
 from itertools import chain
 
 from anlam.language.abbreviations import is_abbreviation
@@ -32,28 +33,31 @@ def is_header(row: Row, headers: Headers) -> bool:
 
 
 def table_entries(table: Table, headers: Headers, layout: Layout) -> Iterator[Entry]:
-    usual = layout.relation or _titled_relation(table.title, headers)
+    usual = layout.relation or _titled_relation(table.title, headers) or "synonym"
     if layout.columns:
         rows = list(_stated_rows(table, headers, layout.columns, usual))
     else:
         rows = list((_named_rows if table.names else _bare_rows)(table, headers, usual))
     if not layout.relation and not layout.columns:
         _refuse_scores(table, headers)
+    bare, role = cache(partial(bare_entry, headers=headers)), cache(headers.role)
+    rows = [(bare(headword), list(map(bare, items)), relation) for headword, items, relation in rows]
     is_glossary = sum(_is_defined(headword, items) for headword, items, _ in rows) > GLOSSARY_SHARE * len(rows)
-    placeholders = {
-        item for _, items, _ in rows for item in items if len(item) < 12 and headers.role(item) == "nothing"
-    }
     for headword, items, relation in rows:
-        if is_glossary and not is_abbreviation(headword) and any(" " in bare_entry(item) for item in items):
-            yield bare_entry(headword), ", ".join(items), DEFINITION
-        else:
-            for item in items or [""]:
-                yield bare_entry(headword), bare_entry(item), PLACEHOLDER if item in placeholders else relation
+        if is_glossary and not is_abbreviation(headword) and any(" " in item for item in items):
+            yield headword, ", ".join(items), DEFINITION
+            continue
+        for item in items or [""]:
+            first, _, rest = item.partition(" ")
+            if rest and role(first) == "opposed to":
+                yield headword, rest, "antonym"
+            else:
+                yield headword, item, PLACEHOLDER if role(item) == "nothing" else relation
 
 
 def _is_defined(headword: str, items: list[str]) -> bool:
     """By a phrase that is too long for a term, and is no name."""
-    longest = max((bare_entry(item).split() for item in items if " " in item), key=len, default=[])
+    longest = max(map(str.split, items), key=len, default=[])
     is_long = len(longest) >= max(SENTENCE_WORDS, len(headword.split()) + 3)
     return is_long and longest[-1][0].islower() and not is_abbreviation(headword)
 
@@ -66,10 +70,10 @@ def _split(cells: Row) -> list[str]:
     return [item for sense in senses for item in map(str.strip, SLASH.split(sense)) if item]
 
 
-def _titled_relation(title: str, headers: Headers) -> str:
+def _titled_relation(title: str, headers: Headers) -> str | None:
     words = re.findall(r"\w+", title[:300])
     roles = {headers.role("".join(words[start : start + size])) for start in range(len(words)) for size in (1, 2)}
-    return "antonym" if "antonym" in roles and "synonym" not in roles else "synonym"
+    return next((relation for relation in ("synonym", "antonym") if relation in roles), None)
 
 
 def _relation(label: str, headers: Headers) -> str:
@@ -81,9 +85,13 @@ def _bare_rows(table: Table, headers: Headers, usual: str) -> Iterator[tuple[str
     first, second, *rest = map(headers.role, next((row for row in rows if len(row) > 1), ["", ""]))
     if "term" in (first, second) or (second in RELATIONS and not rest):  # a header, half understood
         raise _unknown_columns(table)
-    label_at = _label_column(rows, headers)
+    if (class_at := _column_of({"word class"}, rows, headers)) is not None:
+        rows = [row[:class_at] + row[class_at + 1 :] if len(row) > 2 else row for row in rows]
+    label_at = _column_of(LABELS, rows, headers)
     has_ids = all(NUMBER.fullmatch(row[0]) for row in rows if len(row) > 1)
     for row in rows:
+        if len(row) == 1 and " " in row[0]:  # perhaps a section's heading
+            usual = _titled_relation(row[0], headers) or usual
         is_labelled = label_at is not None and len(row) > max(label_at, 2)
         if is_labelled or (len(row) == 3 and headers.role(row[2]) in RELATIONS):
             label = row.pop(label_at if is_labelled else 2)  # type: ignore[arg-type]
@@ -94,10 +102,10 @@ def _bare_rows(table: Table, headers: Headers, usual: str) -> Iterator[tuple[str
             yield headword, _split(cells), usual
 
 
-def _label_column(rows: list[Row], headers: Headers) -> int | None:
-    """The one that names relations, at least in a third of the rows: a list may have many that are none of ours."""
+def _column_of(roles: set[str], rows: list[Row], headers: Headers) -> int | None:
+    """The one with such names in a third of the rows or more: a list may have many that we do not know."""
     sample = [row for row in rows[:: len(rows) // 500 + 1] if len(row) > 2]
-    counts = [sum(len(row) > at and headers.role(row[at]) in LABELS for row in sample) for at in range(6)]
+    counts = [sum(len(row) > at and headers.role(row[at]) in roles for row in sample) for at in range(6)]
     return counts.index(max(counts)) if 3 * max(counts) > len(sample) else None
 
 
@@ -147,7 +155,8 @@ def _refuse_scores(table: Table, headers: Headers) -> None:
     for place in sample.filled_columns():
         cells = list(filter(None, sample.column(place)))
         is_named = place < len(table.names) and headers.role(table.names[place]) == "score"
-        if is_named or (place and 2 * sum(map(bool, map(SCORE.fullmatch, cells))) > len(sample.rows)):
+        is_verdict = set(cells) == {"0", "1"} or set(map(headers.role, cells)) == {"yes", "no"}
+        if is_named or is_verdict or (place and 2 * sum(map(bool, map(SCORE.fullmatch, cells))) > len(sample.rows)):
             raise Unreadable(
                 f"seems to score pairs of words, related or not (column {place + 1}): keep only its synonyms, "
                 f"and say so {STATE_IT}"

@@ -56,7 +56,16 @@ def _records_within(items: list[Any], shape: Shape) -> list[Any]:
     """An export may wrap its records in groups, or in a database's tables."""
     if any(isinstance(item, dict) and shape.is_header(_plain_fields(item)) for item in items[:20]):
         return []
-    return [each for each in nested_objects(items) if len(each) <= MAX_FIELDS and shape.is_header(_plain_fields(each))]
+    objects = [each for each in nested_objects(items) if len(each) <= MAX_FIELDS]
+    found = [each for each in objects if shape.is_header(_plain_fields(each))]
+    return found or [each for each in map(_flattened, objects) if shape.is_header(_plain_fields(each))]
+
+
+def _flattened(record: dict[str, Any]) -> dict[str, Any]:
+    """With the fields of the objects in it."""
+    return {
+        name: inner for value in record.values() if isinstance(value, dict) for name, inner in value.items()
+    } | record
 
 
 def _plain_fields(record: dict[str, Any]) -> Row:
@@ -82,6 +91,8 @@ def json_rows(items: list[Any], shape: Shape) -> tuple[Row, list[Row]]:
     if any(isinstance(item, dict) for item in items):
         raise Unreadable("the JSON mixes objects with other values: make every item alike")
     rows = [list(map(_cell, item)) if isinstance(item, list) else [_cell(item)] for item in items]
+    if rows and all(NESTED in row for row in rows):
+        raise Unreadable("its JSON has objects where terms should be: give records with a field named 'term'")
     return (rows[0], rows[1:]) if rows and isinstance(items[0], list) and shape.is_header(rows[0]) else ([], rows)
 
 

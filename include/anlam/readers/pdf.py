@@ -4,6 +4,7 @@ import logging
 import re
 from collections import Counter
 from io import BytesIO
+from itertools import pairwise
 from unicodedata import normalize
 
 from pypdf import PdfReader
@@ -67,7 +68,7 @@ def _without_margins(pages: list[Page]) -> list[Page]:
             for _ in range(MARGIN_LINES):
                 if page and (shape(page[end]) in running or PAGE_NUMBER.fullmatch(page[end])):
                     del page[end]
-    for before, page in zip(pages, pages[1:], strict=False):
+    for before, page in pairwise(pages):
         if before and _is_running_head(before[-1], page):
             del page[0]
     return pages

@@ -38,7 +38,7 @@ def read_placed_terms(path: Path, language: RuleLanguage, column: str | None = N
         columns = (
             zip(table.column(_term_column(table, headers, column)), table.places(), strict=True) for table in tables
         )
-        terms = [(bare_entry(term), place) for cells in columns for term, place in cells if term]
+        terms = [(bare_entry(term, headers), place) for cells in columns for term, place in cells if term]
         if not terms:
             raise Unreadable("holds no terms")
         return terms

@@ -96,7 +96,7 @@ _EMBEDDER = Preset(
     negatives=(0.125, 0, 0.125),
     whiten=True,
 )
-_FAST = replace(_EMBEDDER, layers=1 / 2, vocabulary_gain=60)
+_FAST = replace(_EMBEDDER, layers=1 / 2, vocabulary_gain=60, whiten=False)
 _CLASSIFIER = Preset(
     epochs=5,
     batch_size=128,

@@ -27,7 +27,7 @@ class Turkish(RuleLanguage):
     words = WORDS
     shapes = phrases.SHAPES
     # Turkish letters as they come out of a PDF's private font, or of Windows-1254 read as Western European.
-    characters = spelling.translation(dict(zip("ĐÝýÞþÐðȘș", "İİıŞşĞğŞş", strict=True)))
+    characters = spelling.translation(dict(zip("ĐÝýÞþÐðȘșĠġĢ", "İİıŞşĞğŞşİŞş", strict=True)))
 
     @cached_property
     def headwords(self) -> frozenset[str]:

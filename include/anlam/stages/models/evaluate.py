@@ -25,7 +25,7 @@ def evaluate(run: Run, trained: Output) -> Output:
     kind, split, training = trained.manifest.settings["kind"], trained.input("split"), run.settings.training
     current = promoted_models(run.store).get(kind)
     is_current = current is not None and current.scores.trained == trained.digest
-    compared_with = current and (current.scores.compared_with if is_current else current.evaluation.ref)
+    compared_with = (current.scores.compared_with if is_current else current.evaluation.ref) if current else None
     floors = training.model_dump(include={"min_gain", "min_precision"})
     recipe = SCORES.recipe(run.store, 1, {"trained": trained}, compared_with=compared_with, **floors)
     if done := recipe.find():
@@ -36,10 +36,7 @@ def evaluate(run: Run, trained: Output) -> Output:
     evaluator, deciding = _evaluator(kind, trained.folder("model"), terms), tests.filter("decides")
     reports = (evaluator.report(name, tests.filter(~pl.col("decides"), test=name)) for name in TEST_TITLES)
     decision = evaluator.decide(deciding, baselines(trained.facts["base"]))
-    if current and not is_current:
-        old, new = _side_by_side(kind, current, trained, decision)
-    else:
-        old, new = (current.scores.compared_score, current.scores.own_score) if current else (None, None)
+    old, new = _side_by_side(kind, current, trained, decision) if current else (None, None)
     scores = Scores(
         kind=kind,
         base=trained.facts["base"],
@@ -63,11 +60,13 @@ def _evaluator(kind: str, folder: Path, terms: pl.DataFrame) -> "Evaluator":
     return ClassifierEvaluator(folder) if kind == "classifier" else EmbedderEvaluator(folder, terms["key"].to_list())
 
 
-def _side_by_side(kind: str, current: Evaluated, trained: Output, own: Decision) -> tuple[float, float]:
+def _side_by_side(kind: str, current: Evaluated, trained: Output, own: Decision) -> tuple[float | None, ...]:
     """The current model's score and the new one's, on the same pairs of terms that neither had seen.
 
     The current one has learnt from all its pairs since, so the new one takes the test that it took before that.
     """
+    if current.scores.trained == trained.digest:  # it is the current one, and was compared with the one before
+        return current.scores.compared_score, current.scores.own_score
     if earlier := current.scores.decision:
         evaluator = _evaluator(kind, trained.folder("model"), current.evaluation.table("terms"))
         return earlier.score, evaluator.decide(current.evaluation.table("deciding"), {}).score

@@ -33,7 +33,7 @@ def _with_sides(pairs: pl.DataFrame) -> pl.DataFrame:
     """A pair with one held-out term waits for the refit: training would show that term, and a test know the other."""
     held, share = ends_that(is_held_out, pairs), min(VALIDATION_SHARE, VALIDATION_PAIRS / max(len(pairs), 1))
     drawn = pl.Series(np.random.default_rng(0).random(len(pairs)) < share)
-    sides = {
+    sides: dict[str, pl.Expr | pl.Series] = {
         "unseen": held == 2,
         "unused": held == 1,
         "tuning": ends_that(is_for_tuning, pairs) > 0,
