@@ -24,7 +24,7 @@ from anlam.training.classifier import Classifier
 from anlam.training.embedder import Embedder, Untrained
 from anlam.training.hardware import best_device
 from anlam.training.pairs import ANTONYM, CO_HYPONYM, LABELS, NONE, SYNONYM, Pairs, number_pairs
-from anlam.training.presets import KINDS, PRESETS, load_language_models
+from anlam.training.presets import KINDS, PRESETS, default_preset, load_language_models
 from anlam.training.scoring import calibration_error, macro_f1, synonym_ranks
 from anlam.training.setup import TrainingInput
 from anlam.training.standalone import train_standalone
@@ -63,7 +63,7 @@ def train(kind, base, pairs, preset, folder, rules=PROFILE):
     shutil.rmtree(folder, ignore_errors=True)
     words = load_knowledge(rules.language).words() if preset.towers else ()
     given = TrainingInput(base, pairs, preset, rules, words=words)
-    return train_standalone(kind, given, PRESETS["fast"]["embedder"], folder)
+    return train_standalone(kind, given, PRESETS["cpu"]["embedder"], folder)
 
 
 def nguyen(packed, scratch):
@@ -76,7 +76,7 @@ def nguyen(packed, scratch):
             number_pairs((a, b, LABELS[int(label)]) for a, b, label in map(str.split, file.read_text().splitlines()))
             for file in (folder / f"{name}-pairs.{part}" for part in ("train", "val"))
         )
-        train("classifier", rules.default, pairs, PRESETS["fast"]["classifier"], scratch / name, rules)
+        train("classifier", rules.for_towers, pairs, PRESETS["cpu"]["classifier"], scratch / name, rules)
         chances = (Classifier(scratch / name).probabilities(test.spelt(), related=related) for related in (False, True))
         yield name, len(test), *(float(f1_score(test.labels == ANTONYM, each.argmax(1) == ANTONYM)) for each in chances)
 
@@ -97,9 +97,12 @@ def throughput(base, data, steps, scratch):
     variants = {
         "embedder": {
             f"{name}, at batch 128": replace(PRESETS[name]["embedder"], batch_size=stock.BATCH, whiten=False)
-            for name in ("fast", "full")
+            for name in ("cpu", "full")
         },
-        "classifier": {"full (128 synonym pairs more a step, not counted)": FULL["classifier"]},
+        "classifier": {
+            "full (128 synonym pairs more a step, not counted)": FULL["classifier"],
+            "fast": PRESETS["fast"]["classifier"],
+        },
     }
     if ON_GPU:
         variants["embedder"]["full"] = FULL["embedder"]
@@ -176,7 +179,13 @@ def validation_split(pairs):
 def print_scores(base, data, tests, models, options):
     for kind in KINDS:
         if not (models / kind).exists():
-            train(kind, base, data[kind], PRESETS[options.preset][kind], models / kind)
+            train(
+                kind,
+                base,
+                data[kind],
+                PRESETS[options.preset or default_preset(kind, len(data[kind]))][kind],
+                models / kind,
+            )
     test = tests["classifier"]
     rows = list(classifier_scores(models / "classifier", test))
     if options.stock:
@@ -251,7 +260,7 @@ def parser():
     parser.add_argument("--model", default=PROFILE.small)
     parser.add_argument("--e5-large-shape", action="store_true", help="random weights, with the tokenizer of --model")
     parser.add_argument("--scores", choices=["validation", "test"], help="train in full, and score")
-    parser.add_argument("--preset", choices=PRESETS, default="fast", help="of the models that are scored")
+    parser.add_argument("--preset", choices=PRESETS, help="of the models that are scored (default: as in anlam train)")
     parser.add_argument("--stock", action="store_true", help="also score the stock trainer's models")
     parser.add_argument("--trained", type=Path, metavar="DIR", help="use, or keep, DIR/embedder and DIR/classifier")
     parser.add_argument("--nguyen", action="store_true", help="score the English defaults")

@@ -23,9 +23,9 @@ class Model(Section):
 
 
 class Training(Section):
-    preset: Literal["quick", "fast", "full", "paper"] = "quick"
+    preset: Literal["quick", "cpu", "fast", "full", "paper"] = "quick"
     allow_cpu: bool = False
-    """Every preset but the quick one is meant for a GPU."""
+    """The last three presets are meant for a GPU."""
     trial_pairs: int = Field(default=100_000, gt=0)
     checkpoint_minutes: float = Field(default=10, ge=0)
     min_gain: float = Field(default=0, ge=-2, le=1)

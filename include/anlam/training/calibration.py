@@ -8,11 +8,10 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from anlam.training.pairs import LABELS, Pairs
+from anlam.training.pairs import LABELS
 from anlam.training.presets import BALANCE
+from anlam.training.setup import TrainingInput
 
-UNRELATED = 0.35
-"""The share of unrelated pairs for which a confidence is the chance of being right."""
 LEAST_TO_CALIBRATE = 5  # pairs of a relation
 NEVER = -1e4
 
@@ -31,10 +30,10 @@ class Calibration(NamedTuple):
         layer.bias.mul_(self.scale).add_(torch.from_numpy(shifts).to(layer.bias))
 
 
-def calibrate(logits_of: Callable[[list[tuple[str, str]]], Tensor], trained_on: Pairs, unseen: Pairs) -> Calibration:
+def calibrate(logits_of: Callable[[list[tuple[str, str]]], Tensor], given: TrainingInput) -> Calibration:
     """On the unseen pairs and as many random ones, but on no relation that is too rare or was not taught."""
-    prior = trained_on.mix(BALANCE, UNRELATED)
-    unseen = unseen.with_random_negatives(len(unseen), np.random.default_rng(0))
+    prior = given.pairs.mix(BALANCE, given.preset.prior)
+    unseen = given.unseen.with_random_negatives(len(given.unseen), np.random.default_rng(0))
     is_common = np.bincount(unseen.labels, minlength=len(LABELS)) >= LEAST_TO_CALIBRATE
     unseen = unseen.where((is_common & (prior > 0))[unseen.labels])
     return fit_calibration(logits_of(unseen.spelt()), unseen.labels, prior)

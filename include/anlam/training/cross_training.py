@@ -27,7 +27,7 @@ def train_cross_encoder(given: TrainingInput, folder: Path) -> dict[str, Any]:
     if given.tuned:
         calibration = Calibration(**given.tuned["calibration"])
     else:
-        calibration = calibrate(lambda pairs: pair_logits(model, pair_texts(model, pairs)), given.pairs, given.unseen)
+        calibration = calibrate(lambda pairs: pair_logits(model, pair_texts(model, pairs)), given)
     calibration.apply(model[-1].linear, examples.labels)
     return save(model, folder, given, setup.preset, statistics, calibration=calibration._asdict())
 

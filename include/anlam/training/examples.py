@@ -5,10 +5,11 @@ from collections.abc import Callable
 import numpy as np
 from numpy.random import Generator
 
-from anlam.training.pairs import ANTONYM, CO_HYPONYM, NONE, SYNONYM, Pairs
+from anlam.training.pairs import ANTONYM, CO_HYPONYM, NO_PAIRS, NONE, SYNONYM, Pairs
 from anlam.training.presets import Preset
 
 SAME_TERM = 0.03  # of the synonyms: no corpus says that a term means what it means
+NEIGHBOURS, MOST_ANCHORS, ANCHORS_AT_ONCE = 8, 20_000, 512
 
 
 def draw(ends: np.ndarray, count: int, rng: Generator) -> np.ndarray:
@@ -33,7 +34,12 @@ def false_negatives(pairs: Pairs, anchors: np.ndarray, candidates: np.ndarray) -
 
 
 def labelled_examples(
-    pairs: Pairs, count: int, preset: Preset, negate: Callable[[str], str | None], rng: Generator
+    pairs: Pairs,
+    count: int,
+    preset: Preset,
+    negate: Callable[[str], str | None],
+    rng: Generator,
+    near: np.ndarray = NO_PAIRS.ends,
 ) -> Pairs:
     """The classifier's examples, in order. Their terms are those of `pairs`, followed by any that were made up."""
     terms, opposites = _negations(pairs, negate)
@@ -48,24 +54,23 @@ def labelled_examples(
         if label == SYNONYM:
             drawn = _mix(drawn, drawn[:, [0, 0]], SAME_TERM, rng)
         if label == CO_HYPONYM:
-            drawn = _mix(drawn, _same_head(pairs, len(drawn), rng), preset.same_head, rng)
+            drawn = _mix(drawn, near, preset.near, rng)
         if label == ANTONYM:
             drawn = _mix(drawn, opposites, min(preset.negated, len(opposites) / len(pools[label])), rng)
         ends[labels == label] = drawn
     return Pairs(terms, ends, labels)
 
 
-def _same_head(pairs: Pairs, count: int, rng: Generator) -> np.ndarray:
-    """Unlabelled phrases that end in the same word mostly name kinds of one thing, unless very many do."""
-    phrases = np.array([number for number, term in enumerate(pairs.terms) if " " in term], np.int32)
-    heads = [pairs.terms[phrase].rpartition(" ")[2] for phrase in phrases]
-    _, families, sizes = np.unique(heads, return_inverse=True, return_counts=True)
-    if not (weights := np.sqrt(sizes - 1)).any():
-        return pairs.ends[:0]
-    drawn = rng.choice(len(sizes), (count, 1), p=weights / weights.sum())
-    places = (sizes.cumsum() - sizes)[drawn] + rng.integers(sizes[drawn], size=(count, 2))
-    ends = phrases[np.argsort(families, kind="stable")][places]
-    return ends[pairs.is_new(ends)]
+def near_pairs(pairs: Pairs, vectors: np.ndarray, rng: Generator) -> np.ndarray:
+    """Terms that lie close, with no label and no synonym in common. Most are kinds of one thing."""
+    anchors, count = rng.permutation(len(vectors))[:MOST_ANCHORS], min(NEIGHBOURS + 1, len(vectors))
+    found = [pairs.ends[:0]]
+    for start in range(0, len(anchors), ANCHORS_AT_ONCE):
+        some = anchors[start : start + ANCHORS_AT_ONCE]
+        nearest = np.argpartition(-vectors[some] @ vectors.T, count - 1)[:, :count]
+        found.append(np.column_stack([some.repeat(count), nearest.ravel()]))
+    ends, synonyms = np.concatenate(found), pairs.links[SYNONYM]
+    return ends[pairs.is_new(ends) & ((synonyms[ends[:, 0]] * synonyms[ends[:, 1]]).sum(1) == 0)]
 
 
 def _mix(ends: np.ndarray, others: np.ndarray, share: float, rng: Generator) -> np.ndarray:

@@ -19,6 +19,8 @@ MEASURED_WIDTH = 384
 LEAST_BATCH = 8
 LEAST_STEPS_AN_EPOCH = 16
 BALANCE = 0.3
+PAIRS_FOR_A_CROSS_ENCODER = 25_000
+FOR_ANY_DEVICE = ("quick", "cpu")
 CONFIDENT = 0.8
 """The confidence from which the applications act on a classifier's answer."""
 
@@ -54,14 +56,16 @@ class Preset:
     whiten: bool = False
     unrelated: float = 0.25
     """The share of such pairs among the classifier's examples."""
+    prior: float = 0.22
+    """The share of unrelated pairs for which a confidence is the chance of being right."""
     balance: float = 0
     """Between 0, for as many examples of each relation, and 1, for the pairs' own mix."""
     implied: tuple[float, ...] = (0, 0, 0, 0)
     """For each label, how often one term gives way to a synonym of its own."""
     negated: float = 0
     """The share of antonyms made by negating one of two synonyms."""
-    same_head: float = 0
-    """The share of co-hyponyms that are unlabelled phrases with the same last word."""
+    near: float = 0
+    """The share of co-hyponyms that are unlabelled neighbours, which the applications will ask about."""
     contrast: bool = False
     """Whether the classifier also learns the embedder's task."""
     seed: int = 0
@@ -96,7 +100,7 @@ _EMBEDDER = Preset(
     negatives=(0.125, 0, 0.125),
     whiten=True,
 )
-_FAST = replace(_EMBEDDER, layers=1 / 2, vocabulary_gain=60, whiten=False)
+_SHALLOW = replace(_EMBEDDER, layers=1 / 2, vocabulary_gain=60, whiten=False)
 _CLASSIFIER = Preset(
     epochs=5,
     batch_size=128,
@@ -115,7 +119,7 @@ _TOWERS = replace(
     _CLASSIFIER,
     towers=True,
     layers=1 / 2,
-    epochs=24,
+    epochs=20,
     least_steps=0,
     may_stop=True,
     batch_size=512,
@@ -126,8 +130,9 @@ _TOWERS = replace(
     splitting=0.05,
     implied=(0.1, 0.2, 0.1, 0),
     negated=0.1,
-    same_head=0.3,
+    near=0.33,
     unrelated=0.35,
+    prior=0.3,
     contrast=False,
 )
 _PAPER = Preset(
@@ -142,13 +147,19 @@ _PAPER = Preset(
 
 PRESETS: dict[str, dict[Kind, Preset]] = {
     "quick": {
-        "embedder": replace(_FAST, layers=1 / 3, epochs=3, max_pairs=16_000, batch_size=128, learning_rate=4e-4),
+        "embedder": replace(_SHALLOW, layers=1 / 3, epochs=3, max_pairs=16_000, batch_size=128, learning_rate=4e-4),
         "classifier": replace(_TOWERS, layers=1 / 3, max_pairs=400_000),
     },
-    "fast": {"embedder": _FAST, "classifier": _TOWERS},
+    "cpu": {"embedder": _SHALLOW, "classifier": _TOWERS},
+    "fast": {"embedder": _EMBEDDER, "classifier": replace(_CLASSIFIER, epochs=3, contrast=False)},
     "full": {"embedder": _EMBEDDER, "classifier": _CLASSIFIER},
     "paper": {"embedder": replace(_PAPER, epochs=8, negatives=(1, 0, 0)), "classifier": _PAPER},
 }
+
+
+def default_preset(kind: Kind, pairs: int) -> str:
+    """For `anlam train`. With many pairs, a cross-encoder does better on unseen terms than two towers."""
+    return "full" if kind == "classifier" and pairs >= PAIRS_FOR_A_CROSS_ENCODER else "cpu"
 
 
 def is_classifier(folder: Path | str) -> bool:
@@ -162,7 +173,7 @@ class LanguageModels:
 
     language: str
     small: str
-    default: str
+    for_towers: str
     candidates: dict[Kind, list[str]]
     capitals: list[list[str]]
     rewrites: list[list[str]]

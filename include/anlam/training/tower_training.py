@@ -17,11 +17,11 @@ from torch.nn import functional
 from anlam.training.calibration import Calibration, calibrate
 from anlam.training.embedder import open_encoder
 from anlam.training.encoder import mean_by_owner
-from anlam.training.examples import labelled_examples
+from anlam.training.examples import labelled_examples, near_pairs
 from anlam.training.hardware import best_device
 from anlam.training.loop import Objective, fit
 from anlam.training.packing import pack
-from anlam.training.pairs import NONE
+from anlam.training.pairs import CO_HYPONYM, NONE, Pairs
 from anlam.training.presets import Preset
 from anlam.training.replay import ROWS_MULTIPLE
 from anlam.training.setup import TrainingInput, save
@@ -53,15 +53,30 @@ def train_towers(given: TrainingInput, folder: Path) -> dict[str, Any]:
 
 
 def _longest_sound(table: WordTable, given: TrainingInput) -> tuple["Towers", Calibration]:
-    least, tried = math.inf, []
+    least, tried, given = math.inf, [], replace(given, unseen=_with_near(table, given.unseen))
     for halvings in range(DOUBLINGS * given.preset.may_stop, -1, -1):
         towers = Towers(table, given, replace(given.preset, epochs=given.preset.epochs / 2**halvings))
-        calibration = calibrate(towers.logits, given.pairs, given.unseen)
+        calibration = calibrate(towers.logits, given)
         log.info("After %g epochs, the loss on unseen terms is %.3f", towers.preset.epochs, calibration.loss)
         if calibration.loss > TOLERANCE * (least := min(least, calibration.loss)):
             break
         tried.append((towers, calibration))
     return tried[-1]
+
+
+def _near(table: WordTable, pairs: Pairs) -> np.ndarray:
+    if not len(pairs.of(CO_HYPONYM)):
+        return pairs.ends[:0]
+    vectors = mean_vectors(table.vectors, tokenize(table.tokenizer, pairs.terms, marks=False))
+    return near_pairs(pairs, functional.normalize(vectors).numpy(), np.random.default_rng(0))
+
+
+def _with_near(table: WordTable, pairs: Pairs) -> Pairs:
+    """As many as there are co-hyponyms, or the model would be too sure that neighbours are synonyms."""
+    near = np.random.default_rng(0).permutation(_near(table, pairs))[: len(pairs.of(CO_HYPONYM))]
+    return Pairs(
+        pairs.terms, np.concatenate([pairs.ends, near]), np.append(pairs.labels, [CO_HYPONYM] * len(near)).astype(int)
+    )
 
 
 class Towers(nn.Module):
@@ -72,7 +87,8 @@ class Towers(nn.Module):
         torch.manual_seed(preset.seed)
         self.table, self.preset = table, preset.fitted(len(given.pairs), 1)
         steps, rng = self.preset.steps(len(given.pairs)), np.random.default_rng(preset.seed)
-        self.examples = labelled_examples(given.pairs, steps * self.preset.batch_size, preset, given.negate, rng)
+        count, near = steps * self.preset.batch_size, _near(table, given.pairs)
+        self.examples = labelled_examples(given.pairs, count, preset, given.negate, rng, near)
         self.tokens = tokenize(table.tokenizer, self.examples.terms, marks=False)
         self.as_if_unknown = cache(table.as_if_unknown)
         self.words = TunedRows(table.vectors.to(best_device()), self.tokens, preset.vocabulary_gain)

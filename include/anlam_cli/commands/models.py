@@ -12,7 +12,7 @@ from tempfile import TemporaryDirectory
 from anlam.errors import AnlamError
 from anlam.knowledge import load_knowledge
 from anlam.language import load_language
-from anlam.training.presets import KINDS, PRESETS, RECORD, load_language_models
+from anlam.training.presets import KINDS, PRESETS, RECORD, default_preset, load_language_models
 from anlam_cli.arguments import Commands, add_command
 
 log = logging.getLogger("anlam")
@@ -24,7 +24,7 @@ def register(commands: Commands) -> None:
     parser.add_argument("--pairs", type=Path, required=True, metavar="F", help="records with term1, term2 and relation")
     parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="where the model goes")
     parser.add_argument("--model", metavar="NAME", help="a pretrained model or its folder (default: a small one)")
-    parser.add_argument("--preset", choices=PRESETS, default="fast", help="default: fast")
+    parser.add_argument("--preset", choices=PRESETS, help="default: cpu, or full for a classifier of many pairs")
     parser.add_argument("--epochs", type=float, metavar="N", help="in place of the preset's")
     parser.add_argument("--batch-size", type=int, metavar="N", help="in place of the preset's")
     parser.add_argument("--learning-rate", type=float, metavar="R", help="in place of the preset's")
@@ -45,9 +45,10 @@ def train(arguments: Namespace) -> None:
     section = getattr(settings.training, arguments.kind)
     configured = section.model_dump(exclude={"models"})
     typed = {name: getattr(arguments, name) for name in configured}
-    preset = PRESETS[arguments.preset][arguments.kind].changed(**configured).changed(**typed)
-    base = arguments.model or next(iter(section.models), rules.default)
     pairs = number_records(read_records(arguments.pairs, required=("term1", "term2", "relation")), language.key)
+    presets = PRESETS[arguments.preset or default_preset(arguments.kind, len(pairs))]
+    preset = presets[arguments.kind].changed(**configured).changed(**typed)
+    base = arguments.model or next(iter(section.models), rules.for_towers if preset.towers else rules.small)
     with _model_folder(arguments.out) as folder:
         from anlam.stages.models.card import model_card
         from anlam.training.setup import TrainingInput
@@ -55,7 +56,7 @@ def train(arguments: Namespace) -> None:
 
         words = load_knowledge(language.code).words() if preset.towers else ()
         given = TrainingInput(base, pairs, preset, rules, words=words)
-        record = train_standalone(arguments.kind, given, PRESETS[arguments.preset]["embedder"], folder)
+        record = train_standalone(arguments.kind, given, presets["embedder"], folder)
         (folder / "README.md").write_text(model_card(arguments.kind, language.code, record), encoding="utf-8")
     log.info("Trained on %s pairs: %s", f"{len(pairs):,}", arguments.out)
 

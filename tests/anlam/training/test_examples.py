@@ -1,11 +1,12 @@
 from dataclasses import replace
+from itertools import combinations
 
 import numpy as np
 import pytest
 
 from anlam.errors import AnlamError
 from anlam.language import known_languages
-from anlam.training.examples import labelled_examples
+from anlam.training.examples import labelled_examples, near_pairs
 from anlam.training.pairs import ANTONYM, LABELS, NONE, number_pairs, number_records
 from anlam.training.presets import KINDS, PRESETS, load_language_models
 from anlam.training.scoring import calibration_error, macro_f1, synonym_ranks
@@ -65,17 +66,16 @@ def test_antonyms_follow_from_synonyms_and_from_negation():
     assert antonyms == {("batıl", "geçerli"), ("batıl", "muteber"), ("geçerli", "geçersiz"), ("geçersiz", "muteber")}
 
 
-def test_unlabelled_phrases_with_one_head_are_taught_as_co_hyponyms():
-    rows = [("iş davası", "hizmet davası", "synonym"), ("ceza davası", "kovuşturma", "synonym")]
-    pairs, preset = number_pairs([*rows, ("çek", "bono", "co-hyponym")]), PRESETS["fast"]["classifier"]
-    examples = labelled_examples(pairs, 500, preset, lambda key: None, np.random.default_rng(0))
-    found = {tuple(sorted(pair)) for pair in examples.where(examples.labels == 2).spelt()}
-    assert found == {("bono", "çek"), ("ceza davası", "iş davası"), ("ceza davası", "hizmet davası")}
+def test_near_pairs_have_no_label_and_no_synonym_in_common():
+    near = near_pairs(PAIRS, np.eye(len(PAIRS.terms)), np.random.default_rng(0))
+    found = {frozenset(PAIRS.terms[term] for term in ends) for ends in near}
+    every = set(map(frozenset, combinations(PAIRS.terms, 2)))
+    assert every - found == {*map(frozenset, PAIRS.spelt()), frozenset({"yasa", "mevzuat"})}
 
 
 def test_a_refused_pair_is_a_negative_for_both_models():
     pairs = number_pairs([("kanun", "yasa", "synonym"), ("kanun", "hukuk", "unrelated"), ("çek", "bono", "antonym")])
-    examples = labelled_examples(pairs, 2000, PRESETS["fast"]["classifier"], lambda key: None, np.random.default_rng(0))
+    examples = labelled_examples(pairs, 2000, PRESETS["cpu"]["classifier"], lambda key: None, np.random.default_rng(0))
     assert {"hukuk", "kanun"} in map(set, examples.where(examples.labels == NONE).spelt())
     numbers, _ = Contrast(pairs, replace(PRESETS["full"]["embedder"], batch_size=8), steps=1).batch(0)
     assert pairs.terms.index("hukuk") in numbers

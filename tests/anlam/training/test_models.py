@@ -43,7 +43,7 @@ def models(base, tmp_path_factory):
     folder = tmp_path_factory.mktemp("models")
     train("classifier", base, folder / "classifier", epochs=12)
     train("embedder", str(shutil.copytree(base, folder / "multilingual-e5-tiny")), folder / "embedder")
-    train("classifier", str(folder / "embedder"), folder / "towers", preset="fast", epochs=12)
+    train("classifier", str(folder / "embedder"), folder / "towers", preset="cpu", epochs=12)
     return folder
 
 
@@ -55,14 +55,14 @@ def test_a_model_learns_what_holds_for_unseen_terms(models, kind):
 def test_two_towers_know_their_pairs_and_take_no_two_unreadable_words_for_synonyms(base, tmp_path):
     words = iter(WORDS)
     pairs = number_pairs((next(words), next(words), relation) for _ in range(40) for relation in ENDINGS)
-    train("classifier", base, tmp_path, pairs, preset="fast", epochs=40)
+    train("classifier", base, tmp_path, pairs, preset="cpu", epochs=40)
     classifier = Classifier(tmp_path)
     assert np.mean(classifier.probabilities(pairs.spelt()).argmax(1) == pairs.labels) > 0.9
     assert classifier.classify([("東京", "北京")])[0][0] == "unrelated"
 
 
 def test_unseen_terms_decide_how_long_two_towers_train(base, tmp_path):
-    preset = replace(PRESETS["fast"]["classifier"], epochs=4, may_stop=True)
+    preset = replace(PRESETS["cpu"]["classifier"], epochs=4, may_stop=True)
     given = TrainingInput(base, TAUGHT, preset, load_language_models("tr"), unseen=UNSEEN)
     first = train_towers(given, tmp_path / "first")
     again = train_towers(replace(given, unseen=NO_PAIRS, tuned=first), tmp_path / "again")
@@ -70,8 +70,8 @@ def test_unseen_terms_decide_how_long_two_towers_train(base, tmp_path):
     assert (again["calibration"], again["steps"]) == (first["calibration"], first["steps"])
 
 
-def test_the_fast_embedder_keeps_what_its_words_learnt(base, tmp_path):
-    train("embedder", base, tmp_path, preset="fast", epochs=1)
+def test_a_shallow_embedder_keeps_what_its_words_learnt(base, tmp_path):
+    train("embedder", base, tmp_path, preset="cpu", epochs=1)
     before, after = (
         load_file(f"{folder}/model.safetensors")["embeddings.word_embeddings.weight"] for folder in (base, tmp_path)
     )
@@ -177,7 +177,7 @@ def test_a_damaged_checkpoint_costs_only_time(base, tmp_path):
     assert train("embedder", base, tmp_path, checkpoints=Dying(tmp_path / "checkpoint"), epochs=0.2)["resumed_at"] == 0
 
 
-@pytest.mark.parametrize("preset", ["full", "fast"])
+@pytest.mark.parametrize("preset", ["full", "cpu"])
 def test_one_pair_is_enough_and_a_relation_never_taught_is_never_given(base, tmp_path, preset):
     for kind in KINDS:
         train(kind, base, tmp_path / kind, number_pairs([("kanun", "yasa", "synonym")]), preset=preset)

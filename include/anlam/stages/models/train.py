@@ -20,7 +20,7 @@ from anlam.stages.models.card import model_card
 from anlam.stages.models.checkpoints import StoredCheckpoints
 from anlam.storage.digests import file_digest
 from anlam.storage.output import Output
-from anlam.training.presets import PRESETS, Kind, Preset, load_language_models
+from anlam.training.presets import FOR_ANY_DEVICE, PRESETS, Kind, Preset, load_language_models
 
 if TYPE_CHECKING:
     from anlam.training.pairs import Pairs
@@ -33,7 +33,7 @@ VERSION = 2
 def candidates(run: Run, kind: Kind) -> list[str]:
     """With none, the classifier starts from the run's embedder."""
     training, rules = run.settings.training, load_language_models(run.settings.language)
-    usual = [rules.small] if training.preset == "quick" else rules.candidates[kind]
+    usual = [rules.small] if training.preset in FOR_ANY_DEVICE else rules.candidates[kind]
     from_embedder = kind == "classifier" and training.preset != "paper"
     return list(dict.fromkeys(getattr(training, kind).models or ([] if from_embedder else usual)))
 
@@ -122,10 +122,10 @@ def _trained(run: Run, recipe: Recipe, preset: Preset, **given: Any) -> Iterator
     from anlam.training.setup import TrainingInput
 
     training, kind, base = run.settings.training, recipe.settings["kind"], recipe.settings["base"]
-    if best_device().type == "cpu" and training.preset != "quick" and not training.allow_cpu:
+    if best_device().type == "cpu" and training.preset not in FOR_ANY_DEVICE and not training.allow_cpu:
         raise AnlamError(
             f'the preset "{training.preset}" is meant for a GPU, and this worker finds none. {gpu_advice()}. '
-            'Or set training.preset = "quick", or training.allow_cpu = true'
+            'Or set training.preset = "cpu", or training.allow_cpu = true'
         )
     log.info("Training the %s from %s, on %s pairs", kind, base or "the embedder", f"{len(given['pairs']):,}")
     given["checkpoints"] = checkpoints = StoredCheckpoints(
