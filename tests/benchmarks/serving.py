@@ -25,6 +25,7 @@ from tests.stack.opensearch import running_opensearch
 
 ANLAM = Path(sys.executable).with_name("anlam")
 QUERIES = pl.read_csv(Path(__file__).parent / "use_cases" / "queries-dev.tsv", separator="\t", quote_char=None)["query"]
+QUERIES = QUERIES.filter(QUERIES.str.count_matches(" ") < 4)  # as typed in a search box, not whole questions
 TEXT = "Mukavelenin feshi hâlinde şahit dinlenir. Bu sözleşme geçerlidir. Bu sözleşme geçersizdir."
 CONNECTIONS, SECONDS = 4, 3
 

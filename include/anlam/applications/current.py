@@ -14,6 +14,7 @@ from anlam.storage.folder import FolderStore
 from anlam.storage.store import open_store
 
 Config = Path | str | None
+POINTERS = (releases.POINTER, models.POINTER)
 REMOTE_SECONDS = 1
 """How long a look at a remote store holds. It takes a hundred times as long as an expansion."""
 
@@ -23,34 +24,38 @@ class Follower:
         """`name` is that of a release to keep to; the models are always the current ones."""
         self.settings, self.store, self.name = settings, open_store(settings), name
         self.thesaurus: Thesaurus | None = None
-        self._pointers: tuple[bytes | None, ...] = ()
+        self._pointers: tuple[object, ...] = ()
+        self._files = [self.store.root / key for key in POINTERS] if isinstance(self.store, FolderStore) else []
         self._holds_until = 0.0
 
     def refresh(self, prepare: Callable[[Thesaurus], None] | None = None) -> Thesaurus:
         """A new thesaurus takes the old one's place only once it is prepared."""
         if self.thesaurus and time.monotonic() < self._holds_until:
             return self.thesaurus
-        pointers = self.store.read(releases.POINTER), self.store.read(models.POINTER)
+        pointers = tuple(map(_version, self._files) if self._files else map(self.store.read, POINTERS))
         if self.thesaurus is None or pointers != self._pointers:
             release = releases.open_release(self.store, self.name)
             thesaurus = Thesaurus(release, releases.release_language(release) or self.settings.language)
             if prepare:
                 prepare(thesaurus)
             self.thesaurus, self._pointers = thesaurus, pointers
-        self._holds_until = time.monotonic() + REMOTE_SECONDS * (not isinstance(self.store, FolderStore))
+        self._holds_until = time.monotonic() + REMOTE_SECONDS * (not self._files)
         return self.thesaurus
 
 
 def open_thesaurus(config: Config, name: str | None = None) -> Thesaurus:
     """A program that calls again and again reads each release once, and still sees a new one."""
     path = config or os.environ.get(CONFIG_VARIABLE)
+    return _follower(path, name, _version(Path(path)) if path else "", os.getcwd()).refresh()  # noqa: PTH109
+
+
+def _version(path: Path) -> str:
     try:
-        version = version_of(Path(path)) if path else ""
+        return version_of(path)
     except OSError:
-        version = ""  # loading it will say why
-    return _follower(path, name, version, os.getcwd()).refresh()  # noqa: PTH109
+        return ""  # opening it will say why
 
 
 @lru_cache(maxsize=1)
-def _follower(config: Config, name: str | None, _version: str, _folder: str) -> Follower:
+def _follower(config: Config, name: str | None, _config_version: str, _folder: str) -> Follower:
     return Follower(load_settings(config), name)

@@ -1,6 +1,7 @@
 """All that a release says of one term."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import polars as pl
 
@@ -25,11 +26,15 @@ class RelationIndex:
         kinds = {"relation": pl.Enum(RELATIONS), "trust": pl.Enum(TRUSTS)}
         records = records_of(release).cast(kinds).with_columns(pl.col("source", "domain").cast(pl.Categorical))  # type: ignore[arg-type]
         facts = ("relation", "source", "domain", "trust", pl.col("hypernym").fill_null(""))
-        ways = (records.select(*facts, key=f"key{own}", term=f"term{other}") for own, other in ("12", "21"))
+        ways = (
+            records.select(pl.col(f"term{other}").alias("term"), *facts, key=f"key{own}") for own, other in ("12", "21")
+        )
         rows = pl.concat(ways).sort("key", "relation", "trust", "term", descending=[False, False, True, False])
         self.rows = rows.collect().rechunk()
-        self.keys = self.rows.drop_in_place("key")
+        runs = self.rows.drop_in_place("key").rle().struct.unnest()
+        places = pairwise([0, *runs["len"].cum_sum().to_list()])
+        self.places = dict(zip(runs["value"].to_list(), places, strict=True))
 
     def of(self, key: str) -> list[Related]:
-        start, end = (self.keys.search_sorted(key, side) for side in ("left", "right"))
-        return [Related(**row) for row in self.rows.slice(start, end - start).iter_rows(named=True)]
+        start, end = self.places.get(key, (0, 0))
+        return [Related(*row) for row in self.rows.slice(start, end - start).rows()] if end else []

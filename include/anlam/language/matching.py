@@ -1,14 +1,15 @@
 """Finds known terms in running text. The keys are only probed, so their number costs nothing."""
 
 import re
-from collections.abc import Callable, Collection, Container, Iterable, Iterator, Sequence
-from functools import cache
+from collections.abc import Callable, Collection, Container, Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 Key = Callable[[str], str]
-Forms = Callable[[str, bool], Iterable[str]]
-"""From a typed word, and whether others precede it in the term, to its key and then to what else a key may end in."""
-MAX_WORDS = 16
+Forms = Callable[[str, bool], Sequence[str]]
+"""From a typed word, and whether others precede it in the term, to its key and then to what else a key may end in.
+It is called for each word several times, so it should be cached."""
+MAX_WORDS, START = 16, 12
 _WORD = re.compile(r"[^\W_][\w\u0300-\u036f\u00ad\u200b-\u200d]*+(?:['’´ʼ][^\W_][\w\u0300-\u036f]*+)?")
 _BREAK = re.compile(r"\n[^\S\n]*\n|[;:!?]|.{80}", re.DOTALL)
 
@@ -20,13 +21,14 @@ class Occurrence(NamedTuple):
 
 
 def occurrences(
-    text: str, keys: Collection[str], key: Key, word_forms: Forms, beginnings: Container[str]
+    text: str, keys: Collection[str], key: Key, forms: Forms, beginnings: Container[str], starts: Container[str] | None
 ) -> Iterator[Occurrence]:
     """Where the text uses these terms, inflected or not: longest first, with no overlaps, in order.
 
     Only a term's last word may be inflected, unless the words up to an earlier one are among the `beginnings`.
+    `starts`, the keys' first START letters, saves following a phrase that can become none of them.
     """
-    return longest(list(_matches(text, keys, key, word_forms, beginnings)))
+    return longest(list(_matches(text, keys, key, forms, beginnings, starts)))
 
 
 def longest(matches: Sequence[Occurrence]) -> Iterator[Occurrence]:
@@ -39,23 +41,20 @@ def longest(matches: Sequence[Occurrence]) -> Iterator[Occurrence]:
     return iter(sorted(chosen, key=lambda each: each.start))
 
 
+@lru_cache(maxsize=4096)
+def _joint(gap: str, key: Key) -> str:
+    """What stands between two words in a key; nothing if no term can span the gap."""
+    return "" if _BREAK.search(gap) else key(f"xx{gap}xxx")[2:-3]
+
+
 def _matches(
-    text: str, keys: Collection[str], key: Key, word_forms: Forms, beginnings: Container[str]
+    text: str, keys: Collection[str], key: Key, forms: Forms, beginnings: Container[str], starts: Container[str] | None
 ) -> Iterator[Occurrence]:
-    @cache
-    def forms(typed: str, in_phrase: bool) -> list[str]:
-        return list(dict.fromkeys(word_forms(typed, in_phrase)))
-
-    @cache
-    def joint(gap: str) -> str:
-        """What stands between two words in a key; nothing if no term can span the gap."""
-        return "" if _BREAK.search(gap) else key(f"xx{gap}xxx")[2:-3]
-
     phrases: list[tuple[int, str]] = []  # where each starts, and its key so far
     previous_end = 0
     for match in _WORD.finditer(text):
         typed, (start, end) = match[0], match.span()
-        gap, word = joint(text[previous_end:start]), forms(typed, False)[0]
+        gap, word = _joint(text[max(previous_end, start - 99) : start], key), forms(typed, False)[0]
         going_on = [(first, so_far + gap) for first, so_far in phrases if gap and so_far.count(" ") < MAX_WORDS - 1]
         phrases = [*going_on[-2 * MAX_WORDS :], (start, "")]
         closed = word + text[end] if text.startswith((")", "."), end) else None  # A.Ş.
@@ -71,4 +70,6 @@ def _matches(
             (first, so_far + base) for first, so_far in phrases for base in bases if so_far + base in beginnings
         ]
         phrases = [(first, so_far + word) for first, so_far in phrases] + inflected
+        if starts is not None:
+            phrases = [phrase for phrase in phrases if len(phrase[1]) < START or phrase[1][:START] in starts]
         previous_end = end

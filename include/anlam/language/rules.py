@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from functools import cache
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from anlam.language import casing, matching, spelling
@@ -107,10 +108,11 @@ class RuleLanguage(ABC):
         return {key: entry for key in keys if (entry := self.entry(key)) != key}
 
     def occurrences(self, text: str, keys: Collection[str]) -> Iterator[Occurrence]:
+        @cache
         def forms(typed: str, in_phrase: bool) -> tuple[str, ...]:
             return (word := self.key(typed)), *self.head_forms(word, in_phrase)
 
-        return matching.occurrences(text, keys, self.key, forms, ())
+        return matching.occurrences(text, keys, self.key, forms, (), None)
 
     def guessed_forms(self, word: str, in_phrase: bool, is_query: bool) -> Iterable[str]:
         """Beyond `head_forms`: for words that the rules do not know, and in a query for looser kin too."""

@@ -29,6 +29,6 @@ class Training(Section):
     trial_pairs: int = Field(default=100_000, gt=0)
     checkpoint_minutes: float = Field(default=10, ge=0)
     min_gain: float = Field(default=0, ge=-2, le=1)
-    min_precision: float = Field(default=0.7, ge=0, le=1)
+    min_precision: float = Field(default=0.65, ge=0, le=1)
     embedder: Model = Model()
     classifier: Model = Model()

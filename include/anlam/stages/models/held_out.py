@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from itertools import pairwise, product
 from random import Random
 
+import numpy as np
 import polars as pl
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
@@ -11,6 +12,7 @@ from scipy.sparse.csgraph import connected_components
 from anlam.handoffs.models import LABELLED, TESTS, is_held_out
 from anlam.records import PAIR, UNRELATED
 from anlam.run import Run
+from anlam.storage.digests import digest_of
 from anlam.storage.output import Output
 from anlam.tables.columns import with_domain
 
@@ -107,4 +109,6 @@ def _with_halves(rows: pl.DataFrame) -> pl.DataFrame:
     is_synonym = (rows["relation"] == "synonym").to_numpy()
     links = coo_array(([True] * is_synonym.sum(), tuple(ends[is_synonym].T)), shape=(len(keys), len(keys)))
     groups = connected_components(links, directed=False)[1]
-    return rows.with_columns(decides=groups[ends[:, 0]] % 2 == 0)
+    firsts = keys.gather(np.unique(groups, return_index=True)[1])  # by their keys, so that next month is alike
+    decides = np.array([digest_of(key) < "8" for key in firsts])
+    return rows.with_columns(decides=decides[groups[ends[:, 0]]])
