@@ -10,6 +10,7 @@ from anlam.errors import AnlamError
 from anlam.gates import judge
 from anlam.handoffs.declaration import handoff_named
 from anlam.handoffs.models import is_held_out
+from anlam.maintenance.pruning import prune
 from anlam.run import Run
 from anlam.stages.models.train import train_winner
 from anlam.storage.models import POINTER, Evaluated, promote_models, promoted_models
@@ -109,7 +110,8 @@ def test_a_terms_side_is_fixed_for_ever():
     assert [word for word in WORDS[:24] if is_held_out(word)] == ["babe", "baki", "bebe", "bedı", "bedi", "beke"]
 
 
-def test_a_second_run_does_no_work(run, trained):
+def test_a_second_run_does_no_work_even_after_pruning(run, trained):
+    prune(trained.store, 1, "a test")
     before, steps = trained.store.read(POINTER), train(run, trained)
     assert {step.state for task, step in steps.items() if step.ref and not task.endswith("_gate")} == {"reused"}
     assert trained.store.read(POINTER) == before

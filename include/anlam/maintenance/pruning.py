@@ -107,10 +107,16 @@ def _kept_releases(store: Store, pointer: releases.Pointer, folders: Iterable[st
 
 
 def _still_in_use(store: Store, current: str | None, runs: list[RunRecord]) -> Iterator[str]:
-    """What open runs have made; and what next month would reuse: the current release's work, and the vectors."""
+    """What open runs have made; and what next month would reuse: the current release's work, and the vectors.
+
+    The work for the current models too, or running their month again would train them anew.
+    """
     yield from (step.ref for run in runs if run.is_open for step in run.steps if step.ref)
     if current and (release := find_output(store, current)):
         yield from release.manifest.input_refs.values()
+    for ref in models.read_pointer(store).evaluations.values():
+        if (evaluation := find_output(store, ref)) and (scores := evaluation.manifest.input_refs.get("scores")):
+            yield scores
     for key in store.keys("vectors", "/model.txt"):
         if fasttext := follow_ref(store, key):
             yield fasttext.ref

@@ -15,7 +15,7 @@ log = logging.getLogger(__name__)
 
 def record_evaluation(run: Run, model: Output, scores: Output) -> Output:
     """All that a later comparison needs, so that the work can be pruned."""
-    recipe = EVALUATION.recipe(run.store, 2, {"model": model}, scores=scores.digest)
+    recipe = EVALUATION.recipe(run.store, 2, {"model": model, "scores": scores})
     if done := recipe.find():
         return done
     scored = Scores.model_validate(scores.facts)
