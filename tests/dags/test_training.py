@@ -120,7 +120,7 @@ def test_a_second_run_does_no_work_even_after_pruning(run, trained):
 def test_a_model_is_promoted_only_if_it_is_no_worse(run, trained):
     before = promoted_models(trained.store)
     winner = [before["embedder"].scores.base]
-    reconfigure(trained, "embedder", models=winner, epochs=1.001)  # the same steps
+    reconfigure(trained, "embedder", models=winner, epochs=0.999)  # the same steps
     reconfigure(trained, "classifier", epochs=0.01, learning_rate=1e-9)
     steps, after = train(run, trained), promoted_models(trained.store)
     new = {kind: Evaluated(find_output(trained.store, steps[f"{kind}.record"].ref)) for kind in before}

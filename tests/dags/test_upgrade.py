@@ -63,7 +63,7 @@ def test_its_answers_are_judged_and_never_bought_again_unasked(old, google):
     old.configure(gates={"min_attested": 0})
     with pytest.raises(AnlamError, match=r"gates\.min_confirmed"):
         label(old)
-    assert [job.task for job in google.jobs] == ["checking"]
+    assert ({job.task for job in google.jobs}, google.paid_twice()) == ({"checking"}, [])
     label(old, ask_again=("failed",))
     assert len(google.jobs_of("labelling")) == 1
 

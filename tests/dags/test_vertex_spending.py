@@ -6,6 +6,7 @@ import pytest
 
 from anlam.errors import AnlamError
 from anlam.llm.ledger import Ledger
+from anlam.records.statistics import Statistics
 from anlam_cli.main import main
 from tests.fakes.batch import Fate
 from tests.fakes.project import TERMS
@@ -24,7 +25,8 @@ def test_month_after_month(run, paying, google, capsys):
     assert not (paying.folder / "store").exists()
     run(paying)
     assert Ledger(paying.store).committed("2027-01") == pytest.approx(google.bill(paying.settings.llm.token_price))
-    assert "| synonym | 9" in paying.release.path("README.md").read_text()
+    agreement = Statistics.model_validate(paying.release.facts).agreement["synonym"]
+    assert agreement.checked > 50 and f"| synonym | {agreement} |" in paying.release.path("README.md").read_text()
     assert "Yargıtay'a itiraz" in paying.release.table("glossary")["other"]
     assert {row["source"] for row in paying.pairs().values()} == {"llm", "llm+dict", "dict"}
     assert any(row["proposed"] for row in paying.pairs().values())
@@ -53,7 +55,7 @@ def test_the_pilot_stops_a_bad_model_before_the_bulk(run, paying, google, clean_
     google.fate = lambda job: Fate(wrong=OTHER_MODEL in job.spec["model"])
     with pytest.raises(AnlamError):
         run(paying)
-    assert "gates.min_agreement" in paying.failures()["labelling.pilot.answer_gate"]
+    assert "gates.min_confirmed" in paying.failures()["labelling.pilot.answer_gate"]
     assert len(google.jobs_of("labelling")[-1].items) == 20
 
     paying.configure(labeller={"model": "gemini-3.5-flash-lite"})

@@ -48,7 +48,11 @@ def jobs_about(store: Store, jobs: Sequence[Job], keys: pl.Series) -> list[Job]:
     """Those that ask about any of the keys. One scan of all their questions, since every shard needs this."""
     if not (paths := [str(_questions_path(store, job)) for job in jobs]):
         return []
-    questions = pl.scan_parquet(paths, glob=False, hive_partitioning=False, include_file_paths="path")
+    # The files of version 0.1 have fewer columns than later ones, and may come before or after them.
+    schema = dict.fromkeys(("request", "key", "text"), pl.String)
+    questions = pl.scan_parquet(
+        paths, schema=schema, extra_columns="ignore", glob=False, hive_partitioning=False, include_file_paths="path"
+    )
     found = set(questions.join(keys.to_frame("key").lazy(), "key", "semi").select("path").unique().collect()["path"])
     return [job for job, path in zip(jobs, paths, strict=True) if path in found]
 

@@ -111,12 +111,12 @@ def _still_in_use(store: Store, current: str | None, runs: list[RunRecord]) -> I
 
     The work for the current models too, or running their month again would train them anew.
     """
-    yield from (step.ref for run in runs if run.is_open for step in run.steps if step.ref)
+    evaluations = set(models.read_pointer(store).evaluations.values())
+    for run in runs:
+        refs = {step.ref for step in run.steps if step.ref}
+        yield from refs if run.is_open or not refs.isdisjoint(evaluations) else ()
     if current and (release := find_output(store, current)):
         yield from release.manifest.input_refs.values()
-    for ref in models.read_pointer(store).evaluations.values():
-        if (evaluation := find_output(store, ref)) and (scores := evaluation.manifest.input_refs.get("scores")):
-            yield scores
     for key in store.keys("vectors", "/model.txt"):
         if fasttext := follow_ref(store, key):
             yield fasttext.ref

@@ -63,7 +63,8 @@ def test_the_saved_report_is_written_once(copy):
 def store_scores(project, ref, score):
     test = TestResult(name="wordnet", size=900, score=score, domains={})
     about = {"base": "e5", "release": "releases/2026-12/r1", "rival": "earlier", "rival_score": 0.5}
-    facts = dict(Scores(kind="embedder", metric="top-1", tests=[test], **about))
+    objections = ["it is worse than the model that was current"] * (score < 0.5)
+    facts = dict(Scores(kind="embedder", metric="top-1", tests=[test], objections=objections, **about))
     manifest = project.release.manifest.model_copy(update={"handoff": "evaluation", "facts": facts})
     project.store.save(f"{ref}/manifest.json", manifest)
 
