@@ -74,6 +74,7 @@ def llama_server(folder, key):
     port, log = next(free_ports()), folder / "llama.log"
     options = {"model": tiny_gguf(), "host": "127.0.0.1", "port": port, "api-key": key, "alias": "tiny"}
     options |= {"ctx-size": CONTEXT * SLOTS, "parallel": SLOTS, "temp": 0.3, "repeat-penalty": 1.2, "seed": 1}
+    options |= {"threads": 1}  # several would spin while they wait for each other
     command = [TOOLS / "llama-server", *(str(word) for name, value in options.items() for word in (f"--{name}", value))]
     with log.open("w") as output, subprocess.Popen(command, stdout=output, stderr=output) as server:
         try:

@@ -14,10 +14,14 @@ KEY = "dummy-key-of-the-server"
 
 
 def test_a_tiny_model_is_understood_on_the_wire_and_stopped_by_the_gate(project, tmp_path):
+    # More terms take it minutes. So few meet the default yield even with no pair, so the floor is higher here.
+    project.list_terms(["mukavele", "sözleşme", "ipotek", "alacaklı", "KDV", "tanık"])
     with llama_server(tmp_path, KEY) as url, FakeChat() as reader:
         labeller = {"kind": "openai", "base_url": url, "model": "tiny", "price": {"input": 0, "output": 0}}
         labeller |= {"context_tokens": CONTEXT, "concurrency": SLOTS, "extract": False, "attempts": 1}
-        project.configure(labeller=labeller | {"checker": reader.settings()}, gates={"max_unanswered": 1})
+        project.configure(
+            labeller=labeller | {"checker": reader.settings()}, gates={"max_unanswered": 1, "min_yield": 0.9}
+        )
         command = project.command("run", "--no-train", "--month", "2027-01")
         ended = subprocess.run(command, env=os.environ | {"OPENAI_API_KEY": KEY}, capture_output=True, text=True)
 
