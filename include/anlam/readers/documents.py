@@ -70,12 +70,13 @@ def _parts(content: bytes, suffix: str, language: RuleLanguage, as_typed: bool) 
         from anlam.readers.records import parquet_records
 
         return of_records(parquet_records(content))
-    first, rest = next(parts := text_parts(content), ""), parts
-    if suffix in JSON_SUFFIXES:
-        return of_records(parse_values("".join([first, *rest])))
-    if suffix in HTML or (STARTS_AS_HTML.match(first) and suffix not in MARKDOWN):
-        return [_html_text("".join([first, *rest]))]
+    rest = text_parts(content)
+    first = next(rest, "")
     texts = chain([first], rest)
+    if suffix in JSON_SUFFIXES:
+        return of_records(parse_values("".join(texts)))
+    if suffix in HTML or (STARTS_AS_HTML.match(first) and suffix not in MARKDOWN):
+        return [_html_text("".join(texts))]
     return texts if as_typed else map(reflowed, map(_without_markdown, texts) if suffix in MARKDOWN else texts)
 
 

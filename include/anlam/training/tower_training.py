@@ -42,20 +42,21 @@ def train_towers(given: TrainingInput, folder: Path) -> dict[str, Any]:
     terms = [*given.pairs.terms, *given.unseen.terms, *given.words]
     terms += filter(None, map(given.negate, given.pairs.terms))
     table = WordTable(terms, open_encoder(given.base, given.preset.layers).embed, given.rules)
+    near = _near(table, given.pairs)
     if given.tuned:
-        towers = Towers(table, given, replace(given.preset, epochs=given.tuned["preset"]["epochs"]))
+        towers = Towers(table, given, near, replace(given.preset, epochs=given.tuned["preset"]["epochs"]))
         calibration = Calibration(**given.tuned["calibration"])
     else:
-        towers, calibration = _longest_sound(table, given)
+        towers, calibration = _longest_sound(table, given, near)
     calibration.apply(towers.head.out, towers.examples.labels)
     model = assemble(table.tokenizer, towers.vectors, towers.head, given.rules.language)
     return save(model, folder, given, towers.preset, towers.statistics, calibration=calibration._asdict())
 
 
-def _longest_sound(table: WordTable, given: TrainingInput) -> tuple["Towers", Calibration]:
+def _longest_sound(table: WordTable, given: TrainingInput, near: np.ndarray) -> tuple["Towers", Calibration]:
     least, tried, given = math.inf, [], replace(given, unseen=_with_near(table, given.unseen))
     for halvings in range(DOUBLINGS * given.preset.may_stop, -1, -1):
-        towers = Towers(table, given, replace(given.preset, epochs=given.preset.epochs / 2**halvings))
+        towers = Towers(table, given, near, replace(given.preset, epochs=given.preset.epochs / 2**halvings))
         calibration = calibrate(towers.logits, given)
         log.info("After %g epochs, the loss on unseen terms is %.3f", towers.preset.epochs, calibration.loss)
         if calibration.loss > TOLERANCE * (least := min(least, calibration.loss)):
@@ -82,12 +83,12 @@ def _with_near(table: WordTable, pairs: Pairs) -> Pairs:
 class Towers(nn.Module):
     """Trained as it is made."""
 
-    def __init__(self, table: WordTable, given: TrainingInput, preset: Preset) -> None:
+    def __init__(self, table: WordTable, given: TrainingInput, near: np.ndarray, preset: Preset) -> None:
         super().__init__()
         torch.manual_seed(preset.seed)
         self.table, self.preset = table, preset.fitted(len(given.pairs), 1)
         steps, rng = self.preset.steps(len(given.pairs)), np.random.default_rng(preset.seed)
-        count, near = steps * self.preset.batch_size, _near(table, given.pairs)
+        count = steps * self.preset.batch_size
         self.examples = labelled_examples(given.pairs, count, preset, given.negate, rng, near)
         self.tokens = tokenize(table.tokenizer, self.examples.terms, marks=False)
         self.as_if_unknown = cache(table.as_if_unknown)
