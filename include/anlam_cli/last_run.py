@@ -2,12 +2,12 @@
 
 import sysconfig
 from collections.abc import Mapping
-from importlib.util import find_spec
 from pathlib import Path
 
+from anlam.local_files import source_versions, version_of, versions_in
 from anlam.readers.sources import list_sources
 from anlam.run import Run
-from anlam.storage.digests import digest_of, version_of
+from anlam.storage.digests import digest_of
 from anlam_airflow.embedded import airflow_home
 
 PACKAGES = ("anlam", "anlam_airflow", "anlam_dags")
@@ -23,7 +23,7 @@ class LastRun:
             options,
             run.settings.model_dump(mode="json"),
             [source.stamp for source in list_sources(run)],
-            [_versions(Path(model)) for model in (*training.embedder.models, *training.classifier.models)],
+            [versions_in(Path(model)) for model in (*training.embedder.models, *training.classifier.models)],
             _software(),
         ]
 
@@ -39,10 +39,4 @@ class LastRun:
 
 def _software() -> list[object]:
     """Installing or removing any package changes the folder that holds them all."""
-    folders = [folder for spec in map(find_spec, PACKAGES) if spec for folder in spec.submodule_search_locations or []]
-    return [version_of(Path(sysconfig.get_path("purelib"))), *(_versions(Path(folder)) for folder in folders)]
-
-
-def _versions(folder: Path) -> dict[str, str]:
-    paths = (path for path in folder.rglob("*") if "__pycache__" not in path.parts)
-    return {str(path): version_of(path) for path in paths if path.is_file()}
+    return [version_of(Path(sysconfig.get_path("purelib"))), *map(source_versions, PACKAGES)]

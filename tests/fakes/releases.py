@@ -5,6 +5,7 @@ from dataclasses import replace
 import polars as pl
 
 from anlam.corpus.data_card import describe
+from anlam.corpus.doubts import doubts_in
 from anlam.corpus.quotations import quotations_in
 from anlam.handoffs.corpus import RELEASE
 from anlam.handoffs.models import EVALUATION, MODEL
@@ -54,6 +55,7 @@ def publish(
     tables["usage"] = pl.DataFrame(list((uses or {}).items()), RELEASE.tables["usage"], orient="row")
     if glossary:
         tables |= _with_glossary(tables["corpus"], statutes)
+    tables["doubts"] = doubts_in(*(tables[name].lazy() for name in ("corpus", "conflicts", "refused", "usage")))
     recipe = RELEASE.recipe(store, 1, month=month, language="tr", starter=False)
     scans = {name: rows.lazy() for name, rows in tables.items()}
     facts = describe(scans, {"previous": None, "last_month": None, "agreement": {}}, load_language("tr")).model_dump()

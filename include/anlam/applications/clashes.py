@@ -91,7 +91,7 @@ class ClashFinder:
     def _opposites_of(self, key: str) -> set[str]:
         by_affix = {other for other, _ in self._grammar.negations(key)} if " " not in key else set()
         return (
-            self.thesaurus.contraries.get(key, set())
+            set(self.thesaurus.contraries[key])
             | by_affix
             | {other for pair in self._beginnings if key in pair for other in pair if other != key}
         )

@@ -7,9 +7,9 @@ from functools import lru_cache
 from pathlib import Path
 
 from anlam.applications.thesaurus import Thesaurus
+from anlam.local_files import version_of
 from anlam.settings import CONFIG_VARIABLE, Settings, load_settings
 from anlam.storage import models, releases
-from anlam.storage.digests import version_of
 from anlam.storage.folder import FolderStore
 from anlam.storage.store import open_store
 

@@ -38,10 +38,10 @@ class Query:
     def expanded(self) -> str:
         query, thesaurus = self.text, self.thesaurus
         guessed = guess_synonyms({term.key for term in self.unknown}, thesaurus)
-        barred = {key for term in self.known for key in (term.key, *thesaurus.opposites.get(term.key, ()))}
+        barred = {key for term in self.known for key in (term.key, *thesaurus.opposites[term.key])}
         weight, clauses, position = WEIGHT * min(1, KEYWORDS / len(query.split())), [], 0
         for key, start, end in sorted(self.known + self.unknown, key=lambda term: term.start):
-            offered = guessed.get(key) or {other: term for other, term, _ in thesaurus.expansions.get(key, ())}
+            offered = guessed.get(key) or dict(line.split("\t") for line in thesaurus.expansions[key])
             added = [term for other, term in offered.items() if other not in barred and _is_safe(key, other, thesaurus)]
             best = list(filter(_words, added))[:MOST_ADDED]
             weighted = [clause for term in best for clause in _weighted(term, weight / len(best) ** 0.5)]
@@ -59,8 +59,8 @@ def _known_terms(query: str, thesaurus: Thesaurus) -> list[Occurrence]:
     for listed in thesaurus.listed_wordings.in_query(query):
         touched = [term for term in terms if term.start < listed.end and listed.start < term.end]
         # Old statutes have whole phrases in former words, and tables have them with abbreviations.
-        kind = thesaurus.expansions[listed.key][0][2]
-        whole = thesaurus.statutory if kind == "alias" else thesaurus.preferred if kind != "abbreviation" else set()
+        (kind,) = thesaurus.listed[listed.key]
+        whole = thesaurus.statutory if kind == "alias" else thesaurus.preferred if kind != "abbreviation" else ()
         wider = (term for term in touched if term.end - term.start >= listed.end - listed.start and term != listed)
         if not any(term.key in thesaurus.expansions or term.key in whole for term in wider):
             terms = [term for term in terms if term not in touched] + [listed]
@@ -85,7 +85,7 @@ def _unknown_terms(query: str, known: list[Occurrence], thesaurus: Thesaurus) ->
 
 def _is_safe(key: str, other: str, thesaurus: Thesaurus) -> bool:
     """Not if it is a synonym of the term's antonym as well."""
-    return not any(other in thesaurus.synonyms_of_opposed.get(each, ()) for each in thesaurus.opposites.get(key, ()))
+    return not any(other in thesaurus.synonyms_of_opposed[each] for each in thesaurus.opposites[key])
 
 
 def _respelled(typed: str, key: str, thesaurus: Thesaurus) -> list[str]:
@@ -93,7 +93,7 @@ def _respelled(typed: str, key: str, thesaurus: Thesaurus) -> list[str]:
     if typed.isupper() or len(typed.split()) != len(key.split()):
         return _words(typed)
     clauses = []
-    for word, right in zip(typed.split(), (thesaurus.accented.get(word, word) for word in key.split()), strict=True):
+    for word, right in zip(typed.split(), ([word, *thesaurus.accented[word]][-1] for word in key.split()), strict=True):
         letters = zip(thesaurus.language.lower(word), right, strict=False)
         lacks_accents = any(own != letter and plain(own) == own == plain(letter) for own, letter in letters)
         clauses += [f"({_as_text(word)} OR {_as_text(right)})"] if lacks_accents else _words(word)

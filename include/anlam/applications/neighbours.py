@@ -6,7 +6,7 @@ from functools import lru_cache
 import numpy as np
 import polars as pl
 
-from anlam.local_files import atomic_path, cache_folder
+from anlam.local_files import atomic_path, latest_in_cache
 from anlam.storage.digests import digest_of
 from anlam.storage.models import Evaluated
 from anlam.storage.output import Output
@@ -33,13 +33,10 @@ def nearest_terms(terms: list[str], keys: pl.Series, embedder: Evaluated, releas
 
 
 def _vectors(keys: pl.Series, embedder: Evaluated, release: Output) -> np.ndarray:
-    """Kept on this machine, with those before them, which a server uses until these are ready."""
-    folder = cache_folder() / "term-vectors" / digest_of(release.store.location)[:16]
-    path = folder / f"{digest_of([release.digest, embedder.model.digest])[:16]}.npy"
+    stamp = digest_of([release.digest, embedder.model.digest])[:16]
+    path = latest_in_cache(f"term-vectors/{digest_of(release.store.location)[:16]}", stamp) / "vectors.npy"
     if not path.exists():
         log.info("embedding the release's %s terms, once; --no-models does without", f"{len(keys):,}")
-        for outdated in sorted(folder.glob("[!.]*.npy"), key=lambda each: each.stat().st_mtime)[:-1]:
-            outdated.unlink(missing_ok=True)
         with atomic_path(path) as draft:
             np.save(draft, load_embedder(embedder.folder()).embed(keys.to_list()))
     return np.load(path, mmap_mode="r")

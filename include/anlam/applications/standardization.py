@@ -1,12 +1,12 @@
 """The dated terms in a text, each with the wording of the law in force."""
 
 import re
-from collections import ChainMap
 from dataclasses import dataclass
 
 import polars as pl
 
 from anlam.applications.current import Config, open_thesaurus
+from anlam.applications.finder import TermFinder
 from anlam.applications.guesses import Basis, can_guess_synonyms, guess_synonyms
 from anlam.applications.positions import Lines
 from anlam.applications.thesaurus import Thesaurus
@@ -38,10 +38,11 @@ def standardize(text: str, config: Config = None, *, models: bool = True, releas
 
 def variants_in(text: str, thesaurus: Thesaurus, *, models: bool) -> list[Variant]:
     guessed = _guessed(text, thesaurus) if models and can_guess_synonyms(thesaurus) else {}
-    preferred, language, lines = ChainMap(guessed, thesaurus.replacements), thesaurus.language, Lines(text)
+    language, lines = thesaurus.language, Lines(text)
     found = thesaurus.dated_terms.in_text(text)
     if guessed:
-        found = list(longest(found + thesaurus.finder(pl.Series(list(guessed))).in_text(text)))
+        found = list(longest(found + TermFinder(language, lambda: pl.Series(sorted(guessed))).in_text(text)))
+    preferred = {each.key: term for each in found for term in thesaurus.replacements[each.key]} | guessed
     return [
         Variant(
             text[start:end],

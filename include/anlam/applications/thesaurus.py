@@ -1,38 +1,58 @@
 """A release and the current models, arranged for look-up."""
 
-from collections import defaultdict
-from functools import cached_property
+from collections.abc import Callable, Iterator
+from functools import cache, cached_property, partial
+from typing import TypeVar
 
 import polars as pl
 
-from anlam.applications.finder import TermFinder
+from anlam.applications.finder import Keep, TermFinder
+from anlam.applications.lookups import Lookup, Lookups
 from anlam.applications.relations import Related, RelationIndex
 from anlam.corpus.trust import at_least
 from anlam.corpus.wordings import Wordings
 from anlam.extraction.terms import extract_terms
 from anlam.language import load_language, stop_words
-from anlam.language.spelling import without_circumflex
 from anlam.storage.models import Evaluated, promoted_models, read_pointer
 from anlam.storage.output import Output
 from anlam.storage.releases import release_name
+from anlam.tables.columns import without_circumflexes
 
 STATUTORY, SET_PHRASE = 3, 20
 """Uses in the documents, from which a phrase counts as a term of the law, and as one whose words cannot change."""
+
+
+Part = TypeVar("Part", Lookup, TermFinder)
+
+
+class Indexed(cached_property[Part]):
+    """A part of a thesaurus that is saved in the cache, under its own name."""
+
+
+def saved(rows: Callable[["Thesaurus"], pl.DataFrame]) -> Indexed[Lookup]:
+    return Indexed(lambda self: self._saved.get(rows.__name__, partial(rows, self)))
 
 
 class Thesaurus:
     def __init__(self, release: Output, language_code: str) -> None:
         self.release, self.language = release, load_language(language_code)
         self.wordings, self.stop_words = Wordings(release, language_code), stop_words(language_code)
-        self.name = release_name(release.ref)
+        self.name, self._saved = release_name(release.ref), Lookups(release)
+        self._expansions = cache(self.wordings.expansions)
         self.guesses: dict[str, dict[str, str]] = {}
         """The synonyms that the models have given so far."""
 
+    def lookups(self) -> Iterator[Lookup]:
+        """Builds those that this machine does not have yet."""
+        for part in (getattr(self, name) for name, value in vars(Thesaurus).items() if isinstance(value, Indexed)):
+            yield from part.lookups() if isinstance(part, TermFinder) else [part]
+
     def read_all(self) -> None:
-        """After this, nothing more is read from the store, and no call waits for an index."""
+        """After this, nothing more is read from the store or the cache, and no call waits for an index."""
+        for lookup in self.lookups():
+            lookup.read_all()
         for name in (name for name, value in vars(Thesaurus).items() if isinstance(value, cached_property)):
-            if isinstance(part := getattr(self, name), TermFinder):
-                part.build_indexes()
+            getattr(self, name)
 
     @cached_property
     def models(self) -> dict[str, Evaluated]:
@@ -53,89 +73,98 @@ class Thesaurus:
         meant = [key, *(found.key for found in self.terms.in_query(typed) if found.end - found.start == len(typed))]
         return next(((each, found) for each in meant if (found := self.relations.of(each))), (key, []))
 
-    @cached_property
-    def expansions(self) -> dict[str, list[tuple[str, str, str]]]:
-        """For each key: the key and spelling of each term to add, and the kind of their link."""
-        found = defaultdict(list)
-        for key, *expansion in self.wordings.expansions().select("key", "term_key", "term", "kind").iter_rows():
-            found[key].append(tuple(expansion))
-        return dict(found)
+    @saved
+    def expansions(self) -> pl.DataFrame:
+        """For each key, the key and the spelling of each term to add, with a tab between them."""
+        return self._expansions().select("key", pl.concat_str("term_key", "term", separator="\t"))
 
-    @cached_property
-    def replacements(self) -> dict[str, str]:
-        return dict(self.wordings.replacements().select("key", "term").iter_rows())
+    @saved
+    def listed(self) -> pl.DataFrame:
+        """What a glossary leads from, with the kind of its best link."""
+        best = self._expansions().unique("key", keep="first", maintain_order=True)
+        return best.filter(pl.col("kind") != "synonym").select("key", "kind")
+
+    @saved
+    def replacements(self) -> pl.DataFrame:
+        return self.wordings.replacements().select("key", "term")
 
     @cached_property
     def quotations(self) -> set[int]:
         return set(self.wordings.quotations.to_list())
 
-    @cached_property
-    def opposites(self) -> dict[str, set[str]]:
+    @saved
+    def opposites(self) -> pl.DataFrame:
         """Every antonym, whatever its trust."""
         return _both_ways(self.wordings.pairs.filter(relation="antonym"))
 
-    @cached_property
-    def synonyms_of_opposed(self) -> dict[str, set[str]]:
+    @saved
+    def synonyms_of_opposed(self) -> pl.DataFrame:
         """Of the terms that have an antonym."""
-        is_opposed = pl.any_horizontal(
-            pl.col("key1", "key2").is_in(pl.Series(list(self.opposites), dtype=pl.String).implode())
-        )
-        return _both_ways(self.wordings.pairs.filter(is_opposed, at_least("medium"), relation="synonym"))
+        synonyms = _both_ways(self.wordings.pairs.filter(at_least("medium"), relation="synonym"))
+        return synonyms.filter(pl.first().is_in(_keys_of(self.opposites).implode()))
 
-    @cached_property
-    def contraries(self) -> dict[str, set[str]]:
+    @saved
+    def contraries(self) -> pl.DataFrame:
         """The antonyms that are safe to act on, without the parties to a relation."""
         parties = set(self.wordings.glossary.filter(relation="party").select("key", "other_key").unpivot()["value"])
         antonyms = self.wordings.pairs.filter(at_least("medium"), relation="antonym")
         return _both_ways(antonyms.filter(~pl.all_horizontal(pl.col("key1", "key2").is_in(list(parties)))))
 
-    @cached_property
+    @Indexed
     def opposed_terms(self) -> TermFinder:
-        return self.finder(pl.Series(sorted(self.contraries), dtype=pl.String))
+        return self._saved_finder("opposed", lambda: _keys_of(self.contraries))
 
-    @cached_property
+    @Indexed
     def terms(self) -> TermFinder:
         """Finds every term that the release knows, with a pair or without."""
-        pairs, glossary = self.wordings.pairs, self.wordings.glossary
-        listed = self.release.table("lexicon", ["key"])["key"]
-        return self.finder(pl.concat([glossary["key"], listed, pairs["key1"], pairs["key2"], glossary["other_key"]]))
 
-    @cached_property
+        def keys() -> pl.Series:
+            pairs, glossary = self.wordings.pairs, self.wordings.glossary
+            listed = self.release.table("lexicon", ["key"])["key"]
+            return pl.concat([glossary["key"], listed, pairs["key1"], pairs["key2"], glossary["other_key"]])
+
+        return self._saved_finder("terms", keys)
+
+    @Indexed
     def listed_wordings(self) -> TermFinder:
-        """Finds what a glossary leads from."""
-        keys = [key for key, found in self.expansions.items() if found[0][2] != "synonym"]
-        return TermFinder(self.language, pl.Series(keys, dtype=pl.String), any_word_inflects=True)
+        return TermFinder(self.language, lambda: _keys_of(self.listed), self._keep("listed"), any_word_inflects=True)
 
-    @cached_property
-    def preferred(self) -> set[str]:
-        return set(self.wordings.glossary["key"].to_list())
+    @saved
+    def preferred(self) -> pl.DataFrame:
+        return self.wordings.glossary.select(pl.col("key").unique())
 
-    @cached_property
-    def accented(self) -> dict[str, str]:
+    @saved
+    def accented(self) -> pl.DataFrame:
         """The words of preferred terms that have a circumflex, which few people type."""
-        words = sorted({word for key in self.preferred for word in key.split()})
-        return {bare: word for word in words if (bare := without_circumflex(word)) != word}
+        words = self.wordings.glossary.select(word=pl.col("key").str.split(" ").explode().unique().sort())
+        return words.select(without_circumflexes("word").alias("bare"), "word").filter(pl.first() != pl.last())
 
-    @cached_property
-    def statutory(self) -> set[str]:
-        return set(self._preferred_or_used(STATUTORY).to_list())
+    @saved
+    def statutory(self) -> pl.DataFrame:
+        return self._preferred_or_used(STATUTORY).unique().to_frame()
 
-    @cached_property
+    @Indexed
     def dated_terms(self) -> TermFinder:
         """Finds set phrases too, so that no word is replaced inside one: menkul kıymet."""
-        return self.finder(
-            pl.concat([pl.Series(list(self.replacements), dtype=pl.String), self._preferred_or_used(SET_PHRASE)])
+        return self._saved_finder(
+            "dated", lambda: pl.concat([_keys_of(self.replacements), self._preferred_or_used(SET_PHRASE)])
         )
 
     def _preferred_or_used(self, times: int) -> pl.Series:
         return pl.concat([self.wordings.glossary["key"], self.wordings.usage.filter(pl.col("uses") >= times)["key"]])
 
-    def finder(self, keys: pl.Series) -> TermFinder:
+    def _saved_finder(self, name: str, keys: Callable[[], pl.Series]) -> TermFinder:
         """Of keys that look alike without their accents, it finds the one that the documents use most."""
-        uses = keys.to_frame("key").join(self.wordings.usage, "key", "left", maintain_order="left")
-        return TermFinder(
-            self.language, uses.sort("uses", descending=True, nulls_last=True, maintain_order=True)["key"]
-        )
+
+        def by_use() -> pl.Series:
+            uses = keys().unique(maintain_order=True).to_frame("key")
+            uses = uses.join(self.wordings.usage, "key", "left", maintain_order="left")
+            return uses.sort("uses", descending=True, nulls_last=True, maintain_order=True)["key"]
+
+        return TermFinder(self.language, by_use, self._keep(name))
+
+    def _keep(self, finder: str) -> Keep:
+        return lambda name, rows: self._saved.get(f"{finder}-{name}", rows)
 
     @cached_property
     def spellings(self) -> tuple[pl.Series, pl.Series]:
@@ -151,9 +180,9 @@ class Thesaurus:
         return {key for key in found if key not in self.terms and entries.get(key, key) not in self.terms}
 
 
-def _both_ways(pairs: pl.DataFrame) -> dict[str, set[str]]:
-    found = defaultdict(set)
-    for first, second in pairs.select("key1", "key2").iter_rows():
-        found[first].add(second)
-        found[second].add(first)
-    return dict(found)
+def _both_ways(pairs: pl.DataFrame) -> pl.DataFrame:
+    return pl.concat(pairs.select(key=f"key{own}", other=f"key{other}") for own, other in ("12", "21"))
+
+
+def _keys_of(lookup: Lookup) -> pl.Series:
+    return pl.Series(list(lookup), dtype=pl.String)

@@ -15,12 +15,26 @@ RISK = {"conflict": 4, "contradiction": 4, "classifier": 4, "second reading": 3,
 relation, source = pl.col("relation"), pl.col("source")
 
 
-def by_cost(doubts: pl.DataFrame, usage: pl.DataFrame) -> pl.DataFrame:
-    """An error costs as much as the documents use the pair's commoner term."""
+def doubts_in(
+    corpus: pl.LazyFrame, conflicts: pl.LazyFrame, refused: pl.LazyFrame, usage: pl.LazyFrame
+) -> pl.DataFrame:
+    """All that need no model, the costliest first. No application acts on a co-hyponym."""
+    pairs = corpus.filter(relation != "co-hyponym").collect()
+    unconfirmed = as_rows(pairs.filter(pl.col("trust") != "high"), pl.format("{} trust", "trust"))
+    doubts = [_conflicts(conflicts.collect()), _contradictions(pairs), _refusals(refused.collect()), unconfirmed]
+    rows = pl.concat(doubts).join(pairs.filter(source="review"), PAIR, "anti", maintain_order="left")
+    return by_cost(with_uses(rows, usage.collect()))
+
+
+def with_uses(doubts: pl.DataFrame, usage: pl.DataFrame) -> pl.DataFrame:
     uses = (pl.col(key).replace_strict(usage["key"], usage["uses"], default=0, return_dtype=pl.Int64) for key in PAIR)
-    doubts = doubts.unique(PAIR, keep="first", maintain_order=True).with_columns(uses=pl.max_horizontal(uses))
+    return doubts.with_columns(uses=pl.max_horizontal(uses))
+
+
+def by_cost(doubts: pl.DataFrame) -> pl.DataFrame:
+    """An error costs as much as the documents use the pair's commoner term. A pair keeps its first doubt."""
     cost = (pl.col("uses") + 1) * pl.col("doubt").replace_strict(RISK, return_dtype=pl.Int64)
-    return doubts.sort(cost, descending=True, maintain_order=True)
+    return doubts.unique(PAIR, keep="first", maintain_order=True).sort(cost, descending=True, maintain_order=True)
 
 
 def as_rows(pairs: pl.DataFrame, doubt: pl.Expr, why: pl.Expr | None = None) -> pl.DataFrame:
@@ -28,17 +42,12 @@ def as_rows(pairs: pl.DataFrame, doubt: pl.Expr, why: pl.Expr | None = None) -> 
     return pairs.select(*PAIR, "term1", "term2", relation.alias("released as"), doubt=doubt, why=why)
 
 
-def unconfirmed_in(corpus: pl.DataFrame) -> pl.DataFrame:
-    """No application acts on a co-hyponym."""
-    return as_rows(corpus.filter(relation != "co-hyponym", pl.col("trust") != "high"), pl.format("{} trust", "trust"))
-
-
 def _ranked(pairs: pl.DataFrame, doubt: str, why: pl.Expr, *by: str) -> pl.DataFrame:
     pairs = pairs.sort(*by, *PAIR, descending=[True] * len(by) + [False, False])
     return as_rows(pairs, pl.lit(doubt), why)
 
 
-def conflicts_of(conflicts: pl.DataFrame) -> pl.DataFrame:
+def _conflicts(conflicts: pl.DataFrame) -> pl.DataFrame:
     """Synonym against antonym is the gravest."""
     pairs = conflicts.group_by(*PAIR, "term1", "term2").agg(
         why=pl.format("{} says {} ({})", source, relation, "evidence").unique().sort().str.join("; "),
@@ -48,13 +57,13 @@ def conflicts_of(conflicts: pl.DataFrame) -> pl.DataFrame:
     return _ranked(pairs.with_columns(relation=pl.lit("withheld")), "conflict", pl.col("why"), "opposed", "claims")
 
 
-def refusals_of(refused: pl.DataFrame) -> pl.DataFrame:
+def _refusals(refused: pl.DataFrame) -> pl.DataFrame:
     reading = pl.col("reading").replace("", "nothing")
     rows = refused.with_columns(why=pl.format("llm says {}; the second reading says {}", relation, reading))
     return as_rows(rows.with_columns(relation=pl.lit("withheld")), pl.lit("second reading"), pl.col("why"))
 
 
-def contradictions_in(corpus: pl.DataFrame) -> pl.DataFrame:
+def _contradictions(corpus: pl.DataFrame) -> pl.DataFrame:
     """Where two antonyms share a synonym, one of the three pairs is wrong: most likely the one in most such cases."""
     triangles = _triangles(corpus).sort("key1", "key2", "key")
     triangles = triangles.with_columns(why=pl.format("{} ≈ {} ≈ {}, but {} ≠ {}", "key1", "key", "key2", *PAIR))
@@ -83,13 +92,13 @@ def _triangles(corpus: pl.DataFrame) -> pl.DataFrame:
     return ends.join(links, "end").join(links.rename({"end": "far"}), ["far", "key"], how="semi").select(*PAIR, "key")
 
 
-def disagreements_in(corpus: pl.DataFrame, classifier: Evaluated, check: int) -> pl.DataFrame:
+def disagreements_in(corpus: pl.LazyFrame, classifier: Evaluated, check: int) -> pl.DataFrame:
     """First the pairs that rest on one source, and of those the synonyms and antonyms, which applications act on."""
     from anlam.training.classifier import Classifier
 
     order = [source.str.contains("+", literal=True), relation == "co-hyponym", pl.struct(PAIR).hash(seed=0)]
-    pairs = corpus.sort(order).head(check)
-    log.info("asking the classifier about %s of %s pairs (--check)", f"{len(pairs):,}", f"{len(corpus):,}")
+    pairs = corpus.bottom_k(check, by=order).collect(engine="streaming")
+    log.info("asking the classifier about %s pairs (--check)", f"{len(pairs):,}")
     answers = Classifier(classifier.folder()).classify(pairs.select(PAIR).rows())
     pairs = pairs.hstack(pl.DataFrame(answers, schema={"guess": pl.String, "confidence": pl.Float64}, orient="row"))
     pairs = pairs.filter(pl.col("guess") != relation, pl.col("confidence") >= CONFIDENT)

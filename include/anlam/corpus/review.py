@@ -8,20 +8,12 @@ from tempfile import TemporaryDirectory
 
 import polars as pl
 
-from anlam.corpus.doubts import (
-    as_rows,
-    by_cost,
-    conflicts_of,
-    contradictions_in,
-    disagreements_in,
-    refusals_of,
-    unconfirmed_in,
-)
+from anlam.corpus.doubts import as_rows, by_cost, disagreements_in, doubts_in, with_uses
 from anlam.corpus.precision import SAMPLE
 from anlam.corpus.trust import records_of
-from anlam.corpus.wordings import Wordings
 from anlam.errors import AnlamError
-from anlam.handoffs.corpus import REFUSED
+from anlam.handoffs.checks import count_rows
+from anlam.handoffs.corpus import REFUSED, USAGE
 from anlam.language import load_language
 from anlam.language.rules import RuleLanguage
 from anlam.readers.reviews import DECISIONS, read_decisions, read_review
@@ -31,6 +23,7 @@ from anlam.run import Run
 from anlam.settings import Settings
 from anlam.storage.base import Store
 from anlam.storage.models import promoted_models
+from anlam.storage.output import Output
 from anlam.storage.releases import open_release
 from anlam.storage.store import open_store
 
@@ -44,25 +37,39 @@ def write_review(settings: Settings, path: Path, *, limit: int, check: int, name
     _protect(path, load_language(settings.language))
     store = open_store(settings)
     release = open_release(store, name)
-    corpus = records_of(release).collect()
-    decided = pl.concat([corpus.filter(source="review").select(PAIR), *_listed_decisions(settings, store)])
-    doubts = [conflicts_of(release.table("conflicts")), contradictions_in(corpus)]
-    doubts.append(refusals_of(release.table_or_empty("refused", REFUSED)))
+    decided = pl.concat([pl.Schema(dict.fromkeys(PAIR, pl.String)).to_frame(), *_listed_decisions(settings, store)])
+    doubts = _doubts_of(release).join(decided.lazy(), PAIR, "anti", maintain_order="left")
+    rows, count = doubts.head(limit).collect(engine="streaming"), count_rows(doubts)
     if check and (classifier := promoted_models(store).get("classifier")):
-        seen = pl.concat([decided, *(each.select(PAIR) for each in doubts)])
-        doubts.append(disagreements_in(corpus.join(seen, PAIR, "anti", maintain_order="left"), classifier, check))
-    rows = pl.concat([*doubts, unconfirmed_in(corpus)]).join(decided, PAIR, "anti", maintain_order="left")
-    rows = by_cost(rows, Wordings(release, settings.language).usage)
-    if len(rows) > limit:
-        log.info("%s more doubtful pairs did not fit: raise --limit to see them", f"{len(rows) - limit:,}")
+        listed = doubts.filter(~pl.col("doubt").str.ends_with(" trust")).select(PAIR)
+        others = records_of(release).filter(pl.col("source") != "review")
+        disputed = disagreements_in(others.join(pl.concat([decided.lazy(), listed]), PAIR, "anti"), classifier, check)
+        rows = by_cost(pl.concat([with_uses(disputed, release.table_or_empty("usage", USAGE)), rows]))
+        count += len(disputed) - count_rows(doubts.join(disputed.lazy(), PAIR, "semi"))
+    if count > limit:
+        log.info("%s more doubtful pairs did not fit: raise --limit to see them", f"{count - limit:,}")
     return _write_sheet(rows.head(limit), path)
+
+
+def _doubts_of(release: Output) -> pl.LazyFrame:
+    """The releases of version 0.1 do not list theirs."""
+    if "doubts" in release.manifest.rows:
+        return release.scan("doubts")
+    refused, usage = release.table_or_empty("refused", REFUSED), release.table_or_empty("usage", USAGE)
+    return doubts_in(records_of(release), release.scan("conflicts"), refused.lazy(), usage.lazy()).lazy()
 
 
 def write_sample(settings: Settings, path: Path, *, size: int, seed: int, name: str | None = None) -> int:
     """Every pair is as likely to be drawn as any other."""
     _protect(path, load_language(settings.language))
-    corpus = records_of(open_release(open_store(settings), name)).collect()
-    drawn = corpus[Random(seed).sample(range(len(corpus)), min(size, len(corpus)))]
+    release = open_release(open_store(settings), name)
+    count = release.manifest.rows["corpus"]
+    places = pl.LazyFrame(
+        {"index": Random(seed).sample(range(count), min(size, count))}, {"index": pl.get_index_type()}
+    )
+    drawn = (
+        records_of(release).with_row_index().join(places, "index", maintain_order="right").collect(engine="streaming")
+    )
     return _write_sheet(as_rows(drawn, pl.format(f"{SAMPLE}, {{}} trust", "trust")), path)
 
 

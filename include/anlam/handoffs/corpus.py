@@ -33,6 +33,9 @@ REFUSED = pl.Schema(dict.fromkeys((*PAIR, "term1", "term2", "relation", "reading
 CLEANED = pl.Schema(dict.fromkeys(("key", "reason", "correction", "right_key"), pl.String))
 QUOTATIONS = pl.Schema({"digest": pl.UInt64})
 USAGE = pl.Schema({"key": pl.String, "uses": pl.Int64})
+DOUBTS = pl.Schema(
+    {**dict.fromkeys((*PAIR, "term1", "term2", "released as", "doubt", "why"), pl.String), "uses": pl.Int64}
+)
 WITHDRAWN = pl.Schema({"key": pl.String})
 CHANGED = pl.Schema(dict.fromkeys(("change", "term1", "term2", "relation", "was"), pl.String))
 
@@ -148,6 +151,7 @@ RELEASE = Handoff(
         "month_changes": CHANGED,
         "usage": USAGE,
         "quotations": QUOTATIONS,
+        "doubts": DOUBTS,
         "unanswered": pl.Schema({"key": pl.String, "reason": pl.String}),
     },
     _expect_release,

@@ -1,7 +1,7 @@
 """Finds known terms in running text. The keys are only probed, so their number costs nothing."""
 
 import re
-from collections.abc import Callable, Collection, Container, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -21,7 +21,7 @@ class Occurrence(NamedTuple):
 
 
 def occurrences(
-    text: str, keys: Collection[str], key: Key, forms: Forms, beginnings: Container[str], starts: Container[str] | None
+    text: str, keys: Container[str], key: Key, forms: Forms, beginnings: Container[str], starts: Container[str] | None
 ) -> Iterator[Occurrence]:
     """Where the text uses these terms, inflected or not: longest first, with no overlaps, in order.
 
@@ -48,7 +48,7 @@ def _joint(gap: str, key: Key) -> str:
 
 
 def _matches(
-    text: str, keys: Collection[str], key: Key, forms: Forms, beginnings: Container[str], starts: Container[str] | None
+    text: str, keys: Container[str], key: Key, forms: Forms, beginnings: Container[str], starts: Container[str] | None
 ) -> Iterator[Occurrence]:
     phrases: list[tuple[int, str]] = []  # where each starts, and its key so far
     previous_end = 0

@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING
 from anlam.errors import AnlamError
 from anlam.knowledge.glossary import BUILT_IN, built_in_glossary
 from anlam.language.wordnet import packaged_wordnet
+from anlam.local_files import version_of
 from anlam.readers.files import is_system_file, list_files
 from anlam.run import Run
 from anlam.settings.section import LEGAL, WORDNET
-from anlam.storage.digests import version_of
 
 if TYPE_CHECKING:
     from anlam.storage.s3 import S3Store

@@ -9,10 +9,11 @@ from pydantic import RootModel
 
 from anlam.errors import AnlamError
 from anlam.handoffs.lexicon import INPUTS, input_key
+from anlam.local_files import version_of
 from anlam.readers.sources import Source, list_sources
 from anlam.run import Run
 from anlam.storage.base import REQUESTS
-from anlam.storage.digests import digest_of, file_digest, version_of
+from anlam.storage.digests import digest_of, file_digest
 from anlam.storage.output import Output, find_output
 
 SEEN = "inputs/seen.json"

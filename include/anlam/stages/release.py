@@ -8,6 +8,7 @@ import polars as pl
 
 from anlam.corpus.cleaning import without_cleaned
 from anlam.corpus.data_card import data_card, describe, sources_of
+from anlam.corpus.doubts import doubts_in
 from anlam.corpus.quotations import quotations_in
 from anlam.corpus.usage import count_uses
 from anlam.corpus.validations import attach_validations
@@ -29,7 +30,7 @@ def write_release(run: Run, inputs: Output, clusters: Output, corpus: Output, ch
     lexicon = clusters.input("lexicon")
     recipe = RELEASE.recipe(
         run.store,
-        5,
+        6,
         {"inputs": inputs, "lexicon": lexicon, "clusters": clusters, "corpus": corpus, "changes": changes},
         rules=run.rules,
         month=run.month,
@@ -51,6 +52,7 @@ def write_release(run: Run, inputs: Output, clusters: Output, corpus: Output, ch
         ),
     }
     scans = {name: output.scan(name) for name, output in gated.items()}
+    tables["doubts"] = doubts_in(scans["corpus"], scans["conflicts"], scans["refused"], tables["usage"]).lazy()
     statistics = describe(tables | scans, changes.facts | corpus.facts, run.language)
     card = data_card(recipe.ref, run.language, statistics, sources_of(run, inputs, scans["corpus"]))
     files: dict[str, Path | Writer] = {

@@ -3,16 +3,12 @@ import json
 from functools import lru_cache
 from pathlib import Path
 
+from anlam.local_files import version_of
+
 
 def digest_of(value: object) -> str:
     """The SHA-256 of a JSON value."""
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()
-
-
-def version_of(path: Path) -> str:
-    """Changes whenever the file does."""
-    status = path.stat()
-    return f"{status.st_size}-{status.st_mtime_ns}-{status.st_ctime_ns}"
 
 
 def file_digest(path: Path) -> str:

@@ -5,9 +5,8 @@ from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from anlam.local_files import atomic_path
+from anlam.local_files import atomic_path, version_of
 from anlam.storage.base import Store
-from anlam.storage.digests import version_of
 
 
 class FolderStore(Store):

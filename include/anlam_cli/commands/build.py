@@ -5,9 +5,13 @@ import logging
 import re
 from argparse import ArgumentTypeError, Namespace
 from datetime import UTC, datetime
+from typing import TYPE_CHECKING
 
 from anlam.errors import AnlamError
 from anlam_cli.arguments import Commands, add_command, configured, this_month
+
+if TYPE_CHECKING:
+    from anlam.storage.output import Output
 
 log = logging.getLogger("anlam.run")
 
@@ -58,11 +62,19 @@ def run(arguments: Namespace) -> None:
     else:
         with naming_open_jobs(store), embedded_airflow(settings, arguments.config):
             run_dag("corpus_refresh", parameters)
-            ref = release_of(store, arguments.month).ref
-            if ref == read_pointer(store).current and not arguments.no_train:
-                run_dag("model_training", {"release": ref})
+            if (release := release_of(store, arguments.month)).ref == read_pointer(store).current:
+                _index(release, settings.language)
+                if not arguments.no_train:
+                    run_dag("model_training", {"release": release.ref})
             last_run.record()
     print(summary(settings, release_of(store, arguments.month)))
+
+
+def _index(release: "Output", language: str) -> None:
+    """So that the first query on this machine need not."""
+    from anlam.applications.thesaurus import Thesaurus
+
+    list(Thesaurus(release, language).lookups())
 
 
 def plan(arguments: Namespace) -> None:
