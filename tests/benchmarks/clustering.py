@@ -77,7 +77,7 @@ def lexicon_vectors(data, scale=1):
 
     lower = load_language("tr").lower
     texts = (lower(path.read_text(encoding="utf-8")) for path in sorted(data.statutes.glob("*.md")))
-    model = cached("statutes.bin", lambda path: train_model(texts, path))
+    model = cached("statutes-300.bin", lambda path: train_model(texts, path, dimension=300))  # as wide as the paper's
     words = term_list(data, scale)
     vectors = embed(model, sorted({" ".join(lower(word).split()) for word in words}))
     return vectors[vectors.any(axis=1)]  # the peers refuse zero vectors

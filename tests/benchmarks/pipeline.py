@@ -24,8 +24,8 @@ from tests.fakes.project import toml
 from tests.fakes.teacher import Teacher
 from tests.fakes.vertex import FakeVertex
 
-UNGATED = ("submit", "check", "publish")
-AFTER_LABELLING = ("check", "collect", "merge", "changes", "release", "publish")
+UNGATED = ("submit", "publish")
+AFTER_LABELLING = ("collect", "merge", "changes", "release", "publish")
 
 
 def listed_keys(data):
@@ -73,8 +73,10 @@ def call(config, month, stage, refs, shard_names):
         name: [open_output(run.store, one) for one in ref] if isinstance(ref, list) else open_output(run.store, ref)
         for name, ref in refs.items()
     }
-    outputs = [stage(run, **opened, shard=name) for name in shard_names] if shard_names else [stage(run, **opened)]
-    return time.perf_counter() - start, [output.ref for output in outputs if not isinstance(output, Waiting)]
+    outputs = {name: stage(run, **opened, shard=name) for name in shard_names or ()} or {"": stage(run, **opened)}
+    return time.perf_counter() - start, {
+        name: each.ref for name, each in outputs.items() if not isinstance(each, Waiting)
+    }
 
 
 def gate(config, month, refs):
@@ -100,6 +102,11 @@ class Timing(NamedTuple):
     peak_mb: float
 
 
+def total(timings):
+    seconds, gate_seconds, peaks = zip(*timings, strict=True)
+    return Timing(sum(seconds), sum(gate_seconds), max(peaks))
+
+
 def refresh(config, google, month, clustered):
     """The timing of each stage of one month's run."""
     made, timings = {"none": []}, {}
@@ -107,9 +114,11 @@ def refresh(config, google, month, clustered):
     def step(name, stage, shard_names=None, **sources):
         refs = {key: made[source] if key == "shards" else made[source][0] for key, source in sources.items()}
         work = measure(call, config, month, stage, refs, shard_names)
-        seconds, made[name] = work.result
+        seconds, done = work.result
+        made[name] = list(done.values())
         check = measure(gate, config, month, made[name]) if made[name] and name not in UNGATED else None
         timings[name] = Timing(seconds, check.result if check else 0.0, max(work.peak_mb, (check or work).peak_mb))
+        return done
 
     step("inputs", inputs.copy_inputs)
     step("documents", documents.read_documents, inputs="inputs")
@@ -126,24 +135,26 @@ def refresh(config, google, month, clustered):
     step("plan", shards.plan_labelling, lexicon="lexicon", clusters="clusters")
     names = [shard["name"] for shard in open_output(run_of(config, month).store, made["plan"][0]).facts["shards"]]
     step("submit", shards.answer_shard, names, plan="plan")
-    for name in ("check", "collect"):
+    answered, waves = {}, []
+    while waiting := [name for name in names if name not in answered]:  # the budget lets a part be ordered at a time
         google.release()
         for job in google.jobs:
             job.polls = POLLS
-        step(name, shards.answer_shard, names, plan="plan")
+        answered |= step("collect", shards.answer_shard, waiting, plan="plan")
+        waves.append(timings["collect"])
+    made["collect"], timings["collect"] = [answered[name] for name in names], total(waves)
     step("merge", merge.merge_pairs, inputs="inputs", lexicon="lexicon", dictionary="dictionary", shards="collect")
     step("changes", changes.find_changes, corpus="merge")
     step("release", release.write_release, inputs="inputs", clusters="clusters", corpus="merge", changes="changes")
     step("publish", release.publish, release="release")
-    seconds, gate_seconds, peaks = zip(*(timings[name] for name in AFTER_LABELLING), strict=True)
-    return timings | {"check to publish": Timing(sum(seconds), sum(gate_seconds), max(peaks))}
+    return timings | {"collect to publish": total([timings[name] for name in AFTER_LABELLING])}
 
 
 def two_months(folder, data, scale):
     """The first month, in which all is new, and one in which 2% of the terms are."""
     with fake_vertex(data) as google:
         google.fate = lambda job: Fate(held=True)
-        labeller = google.settings(extract=False, pilot_size=0, budget_usd=50 * scale)
+        labeller = google.settings(extract=False, pilot_size=0, budget_usd=500 * scale)
         config = write_project(folder, data, labeller, scale)
         first = refresh(config, google, "2027-01", clustered=scale == 1)
         facts = open_output(run_of(config, "2027-01").store, "releases/2027-01/r1").facts

@@ -3,7 +3,7 @@
 import numpy as np
 
 from anlam.clustering.forest import Floats, Forest, Ids
-from anlam.clustering.screening import product_error
+from anlam.clustering.products import product_error
 from anlam.clustering.workers import slices
 
 FRONT = 1000

@@ -22,9 +22,12 @@ def reference(vectors, threshold=0.4):
     return by_first_row(peer.fit_predict(vectors.astype(np.float64)))
 
 
-@pytest.fixture
-def small_parts(monkeypatch):
+@pytest.fixture(params=["float", "int8"])
+def small_parts(request, monkeypatch):
     """A few hundred rows then cross as many tiles, lists and fronts as a whole lexicon does."""
+    if request.param == "int8":  # even where it can rank nothing
+        monkeypatch.setattr(screening, "LEAST_FOR_INT8", 0)
+        monkeypatch.setattr(screening, "CROWDED", 2)
     monkeypatch.setattr(screening, "TILE", 64)
     monkeypatch.setattr(chains, "FRONT", 24)
     monkeypatch.setattr(rounds, "CANDIDATES", 3)
