@@ -53,8 +53,9 @@ class TrainingSetup:
     def __init__(self, given: TrainingInput, pairs: int) -> None:
         torch.manual_seed(given.preset.seed)
         self.given, self.transformer = given, load_base(given.base, given.preset.layers)
-        self.transformer.processor = self.tokenizer = adapt_tokenizer(self.transformer.tokenizer, given.rules)
-        self.model = self.transformer.model
+        if not Path(given.base, RECORD).is_file():  # ours has been adapted, and must not rewrite a term twice
+            self.transformer.processor = adapt_tokenizer(self.transformer.tokenizer, given.rules)
+        self.tokenizer, self.model = self.transformer.tokenizer, self.transformer.model
         self.model.config.language = given.rules.language
         self.width, self.device = self.model.config.hidden_size, self.model.device
         self.pooling = Pooling(self.width, "mean")

@@ -23,8 +23,10 @@ def lowercasing(rules: LanguageModels) -> list[normalizers.Normalizer]:
 def adapt_tokenizer(base: PreTrainedTokenizerBase, rules: LanguageModels) -> PreTrainedTokenizerFast:
     """Lowercases as the language does, and adds no closing token: a term has about three, so each one counts."""
     backend = base.backend_tokenizer
-    steps = [*lowercasing(rules), *(normalizers.Replace(Regex(pattern), text) for pattern, text in rules.rewrites)]
-    backend.normalizer = normalizers.Sequence(steps + ([backend.normalizer] if backend.normalizer else []))
+    # The rewrites come last: after text is put in at a term's start, a Unicode normaliser crashes.
+    rewrites = (normalizers.Replace(Regex(pattern), text) for pattern, text in rules.rewrites)
+    its_own = [backend.normalizer] if backend.normalizer else []
+    backend.normalizer = normalizers.Sequence([*lowercasing(rules), *its_own, *rewrites])
     backend.post_processor = processors.TemplateProcessing(
         single=[base.cls_token, "$A"],
         pair=[base.cls_token, "$A", base.sep_token, "$B"],
