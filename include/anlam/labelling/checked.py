@@ -46,7 +46,9 @@ class CheckedLabeller(LlmLabeller):
 
     def _estimate_checks(self, stored: StoredAnswers, new_terms: int) -> tuple[Estimate, list[int]]:
         """Of stored pairs that have had no reading, and of those that new terms should bring. And the lost jobs."""
-        pairs = self._claims(stored, stored.settled).questions()
+        is_asked_again = not {"checking", "failed"}.isdisjoint(self.run.ask_again)
+        read_in_full = [job.number for job in stored.jobs if "passed" in job.marks and not is_asked_again]
+        pairs = self._claims(stored, stored.settled.filter(~pl.col("job").is_in(read_in_full))).questions()
         read = StoredAnswers(self.checking, self.reader, pairs["key"])
         numbers = pl.int_range(round(CHECKS_A_TERM * new_terms), eager=True)
         expected = pl.select(key=numbers.cast(pl.String), text=pl.lit(STAND_IN_PAIR), cluster=-1 - numbers, tries=0)

@@ -1,5 +1,6 @@
 """What the next refresh, or a retry, would ask and cost. It asks nobody and changes nothing."""
 
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -8,6 +9,8 @@ import polars as pl
 
 from anlam.corpus.baseline import find_baseline
 from anlam.corpus.identity import check_store
+from anlam.errors import AnlamError
+from anlam.handoffs.lexicon import LEXICON
 from anlam.labelling import labeller_for
 from anlam.llm.answers import StoredAnswers
 from anlam.llm.tasks.extraction import Extraction
@@ -18,11 +21,11 @@ from anlam.settings import Vectors
 from anlam.settings.labeller import Llm
 from anlam.stages.documents import read_documents
 from anlam.stages.inputs import copy_inputs
-from anlam.stages.lexicon import build_lexicon
+from anlam.stages.lexicon import build_lexicon, lexicon_recipe
 from anlam.stages.shards import items_of, plan_extraction
 from anlam.storage.base import Store
 from anlam.storage.folder import FolderStore
-from anlam.storage.output import Output
+from anlam.storage.output import Output, open_output
 
 # Recorded answers had 3 to 8, but later passages repeat what earlier ones found. The paper had about 2.
 NEW_TERMS_PER_PASSAGE = 3
@@ -91,10 +94,10 @@ def _forecast(run: Run) -> Forecast:
     documents = read_documents(run, inputs)
     plan = plan_extraction(run, documents)
     facts, paid = PlanFacts.model_validate(plan.facts), run.settings.labeller
-    read_before = (
-        [StoredAnswers(Extraction(run), paid, plan.table("items")["key"]).gather()] if isinstance(paid, Llm) else []
-    )
-    terms = _as_questions(run, build_lexicon(run, inputs, documents, plan, read_before))
+    read_before = StoredAnswers(Extraction(run), paid, plan.table("items")["key"]) if isinstance(paid, Llm) else None
+    lexicon = _built_before(run, inputs, documents, plan, read_before)
+    lexicon = lexicon or build_lexicon(run, inputs, documents, plan, [read_before.gather()] if read_before else [])
+    terms = _as_questions(run, lexicon)
     labeller, expected = labeller_for(run, "labelling"), facts.estimate.items * NEW_TERMS_PER_PASSAGE
     quote = labeller.quote(terms)
     quotes = [quote, labeller.quote(_stand_ins(expected))] if expected else [quote]
@@ -115,6 +118,22 @@ def _forecast(run: Run) -> Forecast:
         committed_usd=quote.committed_usd,
         budget_usd=run.settings.budget_usd,
     )
+
+
+def _built_before(
+    run: Run, inputs: Output, documents: Output, plan: Output, read: StoredAnswers | None
+) -> Output | None:
+    """A run's lexicon of the same files and the same jobs' answers. Its recipe differs: it was planned before them."""
+    jobs = {read.parsed_jobs[number].digest for number in read.answers["job"].unique()} if read else set()
+    for key in run.store.keys(f"{LEXICON.root}/{LEXICON.name}", "/manifest.json"):
+        with suppress(AnlamError):  # partly pruned, or not judged
+            lexicon = open_output(run.store, key.removesuffix("/manifest.json"))
+            earlier, shards = lexicon.input("plan"), lexicon.numbered("shard")
+            is_alike = lexicon.manifest.recipe == lexicon_recipe(run, inputs, documents, earlier, shards).digest
+            its_jobs = {digest for shard in shards for digest in shard.manifest.inputs.values()}
+            if is_alike and (its_jobs, earlier.manifest.rows) == (jobs, plan.manifest.rows):
+                return lexicon
+    return None
 
 
 def _as_questions(run: Run, lexicon: Output) -> pl.DataFrame:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import polars as pl
 
+from anlam.handoffs.declaration import Recipe
 from anlam.handoffs.lexicon import LEXICON, input_digest, read_inputs
 from anlam.language.rules import RuleLanguage
 from anlam.run import Run
@@ -14,16 +15,19 @@ from anlam.tables.columns import each_distinct
 WORD = r"\p{L}+"
 
 
-def build_lexicon(run: Run, inputs: Output, documents: Output, plan: Output, shards: Sequence[Output]) -> Output:
-    column = run.settings.inputs.term_column
-    recipe = LEXICON.recipe(
+def lexicon_recipe(run: Run, inputs: Output, documents: Output, plan: Output, shards: Sequence[Output]) -> Recipe:
+    return LEXICON.recipe(
         run.store,
         3,
         {"documents": documents, "plan": plan, **numbered("shard", shards)},
         files=input_digest(inputs, "terms"),
-        column=column,
+        column=run.settings.inputs.term_column,
         rules=run.rules,
     )
+
+
+def build_lexicon(run: Run, inputs: Output, documents: Output, plan: Output, shards: Sequence[Output]) -> Output:
+    recipe, column = lexicon_recipe(run, inputs, documents, plan, shards), run.settings.inputs.term_column
     if done := recipe.find():
         return done
     from anlam.readers.terms import read_placed_terms

@@ -173,11 +173,12 @@ class LanguageModels:
 
     language: str
     small: str
-    for_towers: str
     candidates: dict[Kind, list[str]]
     capitals: list[list[str]]
     rewrites: list[list[str]]
     negations: list[list[str]]
+    for_towers: str | None = None
+    """A model whose vectors suit two towers as they are: from its top layer, with no embedder trained."""
 
     def negate(self, key: str) -> str | None:
         for pattern, opposite in self.negations:

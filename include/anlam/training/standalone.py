@@ -28,7 +28,8 @@ def train_standalone(kind: Kind, given: TrainingInput, for_embedder: Preset, fol
     if not given.preset.towers:
         return TRAINERS[kind](replace(given, pairs=pairs, unseen=unseen, is_held_out=held_out), folder)
     with TemporaryDirectory() as scratch:
-        if len(given.pairs.of(SYNONYM)) >= SYNONYMS_FOR_AN_EMBEDDER and not is_embedder(given.base):
+        is_ready = is_embedder(given.base) or given.base == given.rules.for_towers
+        if len(given.pairs.of(SYNONYM)) >= SYNONYMS_FOR_AN_EMBEDDER and not is_ready:
             TRAINERS["embedder"](replace(given, pairs=pairs, preset=for_embedder), Path(scratch, "embedder"))
             given = replace(given, base=str(Path(scratch, "embedder")))
         first = replace(given, pairs=pairs, unseen=unseen, is_held_out=held_out, words=())

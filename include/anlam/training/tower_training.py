@@ -41,7 +41,8 @@ UNREADABLE = 0.005  # of the examples: two words in a foreign script are one tok
 def train_towers(given: TrainingInput, folder: Path) -> dict[str, Any]:
     terms = [*given.pairs.terms, *given.unseen.terms, *given.words]
     terms += filter(None, map(given.negate, given.pairs.terms))
-    table = WordTable(terms, open_encoder(given.base, given.preset.layers).embed, given.rules)
+    layers = 1 if given.base == given.rules.for_towers else given.preset.layers
+    table = WordTable(terms, open_encoder(given.base, layers).embed_words, given.rules)
     near = _near(table, given.pairs)
     if given.tuned:
         towers = Towers(table, given, near, replace(given.preset, epochs=given.tuned["preset"]["epochs"]))

@@ -48,7 +48,7 @@ def train(arguments: Namespace) -> None:
     pairs = number_records(read_records(arguments.pairs, required=("term1", "term2", "relation")), language.key)
     presets = PRESETS[arguments.preset or default_preset(arguments.kind, len(pairs))]
     preset = presets[arguments.kind].changed(**configured).changed(**typed)
-    base = arguments.model or next(iter(section.models), rules.for_towers if preset.towers else rules.small)
+    base = arguments.model or next(iter(section.models), (preset.towers and rules.for_towers) or rules.small)
     with _model_folder(arguments.out) as folder:
         from anlam.stages.models.card import model_card
         from anlam.training.setup import TrainingInput

@@ -7,17 +7,20 @@ import pytest
 import torch
 from safetensors.numpy import load_file
 from sentence_transformers import CrossEncoder, SentenceTransformer
+from tokenizers import normalizers
+from transformers import AutoTokenizer
 
 from anlam.errors import AnlamError
 from anlam.training.calibration import fit_calibration
 from anlam.training.classifier import Classifier
-from anlam.training.embedder import Embedder, prompt_for
+from anlam.training.embedder import Embedder, Untrained, prompt_for
 from anlam.training.hardware import explaining_memory
 from anlam.training.kinds import SCORERS
 from anlam.training.pairs import LABELS, NO_PAIRS, number_pairs
 from anlam.training.presets import KINDS, PRESETS, load_language_models
 from anlam.training.setup import TrainingInput
 from anlam.training.standalone import train_standalone
+from anlam.training.tokens import adapt_tokenizer, tokenize
 from anlam.training.tower_training import train_towers
 from tests.fakes.tiny_model import SYLLABLES
 
@@ -124,6 +127,31 @@ def test_the_embedder_keeps_its_prefix_and_the_languages_casing(models):
     np.testing.assert_allclose(plain.encode([f"query: {term}" for term in terms], prompt=""), vectors, atol=1e-5)
     np.testing.assert_allclose(vectors[0], vectors[1], atol=1e-5)
     assert vectors[2] @ vectors[3] < 0.9999
+
+
+def test_a_cross_encoder_reads_terms_as_the_embedder_that_it_starts_from(models, tmp_path):
+    train("classifier", str(models / "embedder"), tmp_path, epochs=0.1)
+    terms = [term for pair in TYPED for term in pair] + ["âdil yargılanma", "gayrimahdût"]
+    ours, its = Classifier(tmp_path).model.tokenizer, Embedder(models / "embedder").model.tokenizer
+    assert ours(terms)["input_ids"] == its(terms)["input_ids"]
+
+
+@pytest.mark.parametrize("normalizer", [normalizers.NFC(), normalizers.NFKC(), normalizers.BertNormalizer()])
+def test_a_circumflex_is_safe_with_any_bases_normalizer(base, normalizer):
+    tokenizer = AutoTokenizer.from_pretrained(base)
+    tokenizer.backend_tokenizer.normalizer = normalizer
+    terms = ["".join(letters) for letters in product("kâış ", repeat=5)]
+    assert all(tokenize(adapt_tokenizer(tokenizer, load_language_models("tr")), terms, marks=True))
+
+
+def test_the_words_of_a_model_from_the_hub_are_embedded_once(base, tmp_path, monkeypatch):
+    monkeypatch.setenv("ANLAM_CACHE", str(tmp_path))
+    encoder, asked = Untrained(base), []
+    expected, embed = encoder.embed(WORDS[:9]), encoder.embed
+    encoder.revision, encoder.embed = "0123abc", lambda words: asked.extend(words) or embed(words)
+    encoder.embed_words(WORDS[3:6])
+    np.testing.assert_allclose(encoder.embed_words(WORDS[:9]), expected, atol=0.02)
+    assert sorted(asked) == sorted(WORDS[:9])
 
 
 def test_each_family_has_its_own_prompt():
