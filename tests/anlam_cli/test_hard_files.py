@@ -234,3 +234,29 @@ def test_a_long_text_gives_the_same_terms_in_parts(anlam, monkeypatch):
     monkeypatch.setattr("anlam.readers.files.PART", 5000)
     monkeypatch.setattr("anlam.extraction.terms._BATCH_CHARACTERS", 3000)
     assert anlam("extract", "a.txt") == whole == FOUR | {"mahkeme kararı"}
+
+
+def test_a_page_of_bullets_gives_those_and_names_the_rest(anlam):
+    page = "# Terimler\n\nKatkı için yazın.\n\n## A\n\n- **Akit**\n- Alacak\n* Beraat\n\n## Lisans\n\nMIT\n"
+    assert anlam("terms", "README.md", page) == {"akit", "alacak", "beraat"}
+    assert "left out 2 lines" in anlam.errors
+
+
+def test_a_document_is_no_term_list(anlam):
+    law = "Madde 1\nBu Kanunun amacı, işçilerin çalışma şartlarını düzenlemektir. Kanun bütün işyerlerine uygulanır.\n"
+    assert "running text" in anlam("terms", "law.txt", law * 5)
+    names = [f"{number} sayılı Vergi Usul Kanununda Değişiklik Yapılmasına Dair Kanun" for number in range(100, 120)]
+    assert len(anlam("terms", "names.txt", "\n".join(names))) == 20
+
+
+def test_a_pivot_tables_empty_cell_is_no_term(anlam):
+    assert anlam("terms", "pivot.csv", "terim,sayı\nhaciz,2\n(boş),3\nboş kadro,1\n") == {"haciz", "boş kadro"}
+
+
+def test_a_data_set_may_write_its_line_breaks_as_escapes(anlam):
+    cell = REGULATION.replace("\n", "\\n").replace('"', '""')
+    assert anlam("extract", "laws.csv", f'id,metin\n1,"{cell}"\n') == anlam("extract", "regulation.txt") >= FOUR
+
+
+def test_a_solr_rule_is_not_taken_for_a_piece_of_a_sentence(anlam):
+    assert anlam("dictionary", "synonyms.txt", "ilişikte => ekte\nşahit => tanık\n") == {"ekte=ilişikte", "tanık=şahit"}

@@ -28,6 +28,7 @@ def filter_dictionary(entries: pl.DataFrame, language: RuleLanguage) -> tuple[pl
 
 
 def _keyed(entries: pl.DataFrame, language: RuleLanguage) -> pl.DataFrame:
+    entries = entries if "mapped" in entries.columns else entries.with_columns(mapped=False)
     keys = each_distinct(pl.concat([entries["headword"], entries["candidate"]]), language.key)
     faults = each_distinct(keys, language.fault)
     count = len(entries)
@@ -54,7 +55,7 @@ def _reject_broad(rows: pl.DataFrame) -> pl.DataFrame:
     """A word with many candidates, or that many headwords list, has many senses. A pair holds in one at best."""
     standing = rows.filter(pl.col("reason").is_null())
     for relation in ("synonym", "antonym"):  # co-hyponyms are many by nature
-        here = (pl.col("relation") == relation) & (~pl.col("mapped") if "mapped" in rows.columns else True)
+        here = (pl.col("relation") == relation) & ~pl.col("mapped")
         broad, listed = (
             standing.filter(here).group_by(own).agg(pl.n_unique(other)).filter(pl.col(other) > MAX_CANDIDATES)[own]
             for own, other in (ENTRIES, ENTRIES[::-1])
@@ -76,9 +77,10 @@ def _reject_unlike(rows: pl.DataFrame, language: RuleLanguage) -> pl.DataFrame:
         keys = [key for key, found in classes.items() if word_class in found]
         return pl.col(side).is_in(pl.Series(keys, dtype=pl.String).implode())
 
+    is_cut = ~pl.col("mapped")  # a rule that leads one way was written on purpose
     verb1, other1, verb2, other2 = (can_be(side, word_class) for side in PAIR for word_class in ("verb", "other"))
-    rows = _reject(rows, ~(verb1 | other1) | ~(verb2 | other2), "a piece of a sentence")
-    return _reject(rows, ~(verb1 & verb2) & ~(other1 & other2), "a verb and a word that is none")
+    rows = _reject(rows, is_cut & (~(verb1 | other1) | ~(verb2 | other2)), "a piece of a sentence")
+    return _reject(rows, is_cut & ~(verb1 & verb2) & ~(other1 & other2), "a verb and a word that is none")
 
 
 def _pairs(rows: pl.DataFrame, language: RuleLanguage) -> pl.DataFrame:

@@ -7,11 +7,12 @@ from itertools import chain
 from pathlib import Path
 
 from anlam.language.rules import RuleLanguage
-from anlam.readers.datasets import record_texts
+from anlam.readers.datasets import data_set_separator, delimited_records, record_texts
 from anlam.readers.files import OLD_OFFICE, Unreadable, naming, read_bytes, suffix_of, text_parts
 from anlam.readers.headers import load_headers
 from anlam.readers.json_values import JSON_SUFFIXES, parse_values
 from anlam.readers.legibility import check_legible, without_hyphenation
+from anlam.readers.tables import DELIMITED
 
 MARKDOWN = {".md", ".markdown"}
 HTML = {".html", ".htm", ".xhtml"}
@@ -75,6 +76,8 @@ def _parts(content: bytes, suffix: str, language: RuleLanguage, as_typed: bool) 
     texts = chain([first], rest)
     if suffix in JSON_SUFFIXES:
         return of_records(parse_values("".join(texts)))
+    if suffix in DELIMITED and (separator := data_set_separator(first, load_headers(language.code))):
+        return of_records(delimited_records("".join(texts), separator))
     if suffix in HTML or (STARTS_AS_HTML.match(first) and suffix not in MARKDOWN):
         return [_html_text("".join(texts))]
     return texts if as_typed else map(reflowed, map(_without_markdown, texts) if suffix in MARKDOWN else texts)

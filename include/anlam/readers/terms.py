@@ -1,5 +1,6 @@
 """Term lists."""
 
+import logging
 import re
 from pathlib import Path
 
@@ -11,6 +12,11 @@ from anlam.readers.files import Unreadable, naming, read_text, suffix_of
 from anlam.readers.headers import Headers, load_headers
 from anlam.readers.tables import Table, read_tables
 
+log = logging.getLogger(__name__)
+
+BULLET = re.compile(r"[-*+] ")
+SENTENCE_END = re.compile(r"[^\W\d]{4}\)?[.!?](?: |$)")
+SENTENCE_WORDS, SAMPLE, PROSE_SHARE = 5, 500, 0.06
 SETTING = "with inputs.term_column in the settings, or --column"
 
 
@@ -38,10 +44,36 @@ def read_placed_terms(path: Path, language: RuleLanguage, column: str | None = N
         columns = (
             zip(table.column(_term_column(table, headers, column)), table.places(), strict=True) for table in tables
         )
-        terms = [(bare_entry(term, headers), place) for cells in columns for term, place in cells if term]
-        if not terms:
+        entries = [(term, place) for cells in columns for term, place in cells if not _is_blank(term, headers)]
+        if suffix_of(path) == ".md":
+            entries = _without_prose(path, entries)
+        _refuse_document([term for term, _ in entries])
+        if not entries:
             raise Unreadable("holds no terms")
-        return terms
+        return [(bare_entry(term, headers), place) for term, place in entries]
+
+
+def _is_blank(cell: str, headers: Headers) -> bool:
+    """Or what a pivot table shows for an empty cell."""
+    return not cell or (cell[0] == "(" and headers.role(cell) == "blank")
+
+
+def _without_prose(path: Path, entries: list[tuple[str, str]]) -> list[tuple[str, str]]:
+    """Around a list of bullets, a page has headings and notes."""
+    bullets = [entry for entry in entries if BULLET.match(entry[0])]
+    others = [term for term, _ in entries if not BULLET.match(term) and not term.startswith("#")]
+    if len(bullets) <= len(others):
+        return entries
+    if others:
+        log.warning("%s: left out %s lines that are not in its lists, such as %r", path, len(others), others[0][:40])
+    return bullets
+
+
+def _refuse_document(entries: list[str]) -> None:
+    sample = entries[:: len(entries) // SAMPLE + 1]
+    sentences = [entry for entry in sample if len(entry.split()) >= SENTENCE_WORDS and SENTENCE_END.search(entry)]
+    if len(sentences) > max(3, PROSE_SHARE * len(sample)):
+        raise Unreadable(f"is running text, not a list ({sentences[0][:40]!r}): give it as a document")
 
 
 def _named(column: str | None, names: Row) -> int | None:
