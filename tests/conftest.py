@@ -1,5 +1,6 @@
 """Every test reaches loopback only, with dummy credentials; and Airflow, if imported, is a throwaway one."""
 
+import gc
 import os
 import shutil
 import sys
@@ -29,6 +30,9 @@ os.environ |= {
 }
 for name in ("ANLAM_CONFIG", "AWS_PROFILE", "AWS_SESSION_TOKEN", "GOOGLE_APPLICATION_CREDENTIALS"):
     os.environ.pop(name, None)
+if "PYTEST_XDIST_WORKER" in os.environ:  # the workers fill the cores, and idle threads would spin
+    os.environ.setdefault("OMP_NUM_THREADS", "1")
+gc.set_threshold(200_000)  # Airflow and torch make millions of objects, which every collection goes through
 
 
 def refuse_other_hosts(event, arguments):

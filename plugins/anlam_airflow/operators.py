@@ -1,6 +1,7 @@
 """One operator runs any stage, and one gates any output. Only references pass between them."""
 
 import gc
+import signal
 from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
 from typing import Any
@@ -30,7 +31,15 @@ GPU_POOL, SHARD_POOL = "anlam_gpu", "anlam_shards"
 _jobs_met: set[tuple[str, str]] = set()
 
 
-class StageOperator(BaseOperator):
+class Terminable:
+    def on_kill(self) -> None:
+        """Airflow catches SIGTERM and only calls this. A worker then kills its task, but `anlam run` would go on."""
+        if is_embedded():
+            signal.signal(signal.SIGTERM, signal.SIG_DFL)
+            signal.raise_signal(signal.SIGTERM)
+
+
+class StageOperator(Terminable, BaseOperator):
     """Calls `stage(run, **inputs)`, and `shard=` too if it is mapped. The stage returns one of:
 
     - an Output, whose ref goes to the next task and into the events of any outlets;
@@ -99,7 +108,7 @@ class StageOperator(BaseOperator):
         )
 
 
-class GateOperator(HITLOperator):
+class GateOperator(Terminable, HITLOperator):
     """Passes a ref on if its output meets every expectation, or if a person approves the ones that allow it."""
 
     template_fields = ("ref", "shard")

@@ -23,11 +23,16 @@ def anlam(tmp_path, monkeypatch, capsys):
 
 def test_classify_prints_each_record_in_order_with_its_own_fields(anlam, tmp_path):
     assert anlam("train classifier --pairs pairs.csv --out model --model base")[:2] == (0, "")
-    records = [{"term1": "YASA", "term2": "Kanun", "id": 7}, {"term1": "kanun", "term2": "yasa", "relation": "?"}]
+    records = [
+        {"term1": "YASA", "term2": "<b>Kanun</b>", "id": 7},
+        {"term1": "kanun", "term2": "yasa", "relation": "?"},
+    ]
     (tmp_path / "asked.jsonl").write_text("\n".join(map(json.dumps, records)))
     first, second = map(json.loads, anlam("classify --model model asked.jsonl")[1].splitlines())
     assert first == records[0] | {"relation": second["relation"], "confidence": second["confidence"]}
     assert 0.25 <= first["confidence"] <= 1
+    (tmp_path / "empty.csv").write_text("term1,term2\n")
+    assert anlam("classify --model model empty.csv") == (0, "", "found nothing: empty.csv holds no pairs\n")
 
 
 def test_a_model_replaces_an_earlier_one_and_nothing_else(anlam, tmp_path):

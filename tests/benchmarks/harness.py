@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 CACHE = Path.home() / ".cache" / "anlam" / "benchmarks"
+ANLAM = Path(sys.executable).with_name("anlam")
 PAPER_TERMS = 111_714
 RSS_UNITS_PER_MB = 2**20 if sys.platform == "darwin" else 2**10
 

@@ -2,19 +2,16 @@
 
 import shutil
 import subprocess
-import sys
 import tempfile
 from contextlib import nullcontext
 from pathlib import Path
 
-from tests.benchmarks.harness import argument_parser, measure_command, print_table
+from tests.benchmarks.harness import ANLAM, argument_parser, measure_command, print_table
 from tests.benchmarks.pages import print_pages
-from tests.benchmarks.pipeline import fake_vertex, write_project
+from tests.benchmarks.pipeline import SMALL_TEXT, fake_vertex, write_project
 from tests.benchmarks.s3_server import s3_store
 
-ANLAM = Path(sys.executable).with_name("anlam")
 FORMATS = ("jsonl", "sentence-pairs", "contrastive", "solr", "skos", "wn-lmf", "parquet")
-SMALL_TEXT = "Mukavelenin feshi hâlinde alacaklı, borçludan tazminat ister. Sözleşme geçerli veya geçersiz olabilir.\n"
 
 
 def commands(folder, data):

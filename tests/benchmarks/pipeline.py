@@ -1,6 +1,7 @@
 """Every stage and gate, each in a process of its own, at the paper's size and at ten times that."""
 
 import shutil
+import subprocess
 import tempfile
 import time
 from pathlib import Path
@@ -18,7 +19,7 @@ from anlam.settings import load_settings
 from anlam.stages import changes, clusters, dictionary, documents, inputs, lexicon, merge, release, shards, vectors
 from anlam.storage.output import find_output, open_output
 from anlam.storage.store import open_store
-from tests.benchmarks.harness import argument_parser, cached, measure, print_table, term_list
+from tests.benchmarks.harness import ANLAM, argument_parser, cached, measure, measure_command, print_table, term_list
 from tests.fakes.batch import POLLS, Fate
 from tests.fakes.project import toml
 from tests.fakes.teacher import Teacher
@@ -26,6 +27,12 @@ from tests.fakes.vertex import FakeVertex
 
 UNGATED = ("submit", "publish")
 AFTER_LABELLING = ("collect", "merge", "changes", "release", "publish")
+SMALL_TEXT = "Mukavelenin feshi hâlinde alacaklı, borçludan tazminat ister. Sözleşme geçerli veya geçersiz olabilir.\n"
+COMMANDS = (
+    *(each for each in ("expand sözleşme", "standardize small.txt", "contradictions small.txt") for _ in range(2)),
+    *("review", "review --sample 200", "plan --month 2027-02", "status", "releases", "diff 2027-01 2027-02"),
+    *("prune", "doctor --verify", "rollback"),
+)
 
 
 def listed_keys(data):
@@ -172,6 +179,16 @@ def compared(small, large):
         yield name, *timing, *((*other, growth) if other else [""] * 4)
 
 
+def commands_compared(folders):
+    """Each once, in this order: the first call of an application on a machine indexes the release for it."""
+    for folder in folders:
+        (folder / "small.txt").write_text(SMALL_TEXT, encoding="utf-8")
+    for command in COMMANDS:
+        arguments = (ANLAM, *command.split(), "--config", "anlam.toml")
+        small, large = (measure_command(*arguments, cwd=folder, stderr=subprocess.DEVNULL) for folder in folders)
+        yield f"`{command}`", small.seconds, small.peak_mb, large.seconds, large.peak_mb, large.seconds / small.seconds
+
+
 def main():
     parser = argument_parser(__doc__)
     parser.add_argument("--scale", type=int, default=10, help="of the second project, which is not clustered; 0: none")
@@ -181,6 +198,9 @@ def main():
         folder = options.keep or Path(scratch)
         small = two_months(folder / "small", options.data, 1)
         large = two_months(folder / "large", options.data, options.scale) if options.scale else ({}, {})
+        if options.scale:
+            header = ["Command", "Seconds", "Peak MB", f"{options.scale} times: seconds", "Peak MB", "Growth"]
+            print_table("Commands", header, commands_compared([folder / "small", folder / "large"]))
     header = ["Stage", "Seconds", "Gate", "Peak MB", f"{options.scale} times: seconds", "Gate", "Peak MB", "Growth"]
     for title, *sizes in zip(("The first month", "A month with 2% new terms"), small, large, strict=True):
         print_table(title, header, compared(*sizes))

@@ -8,7 +8,6 @@ import json
 import random
 import re
 import subprocess
-import sys
 import time
 from itertools import cycle
 from pathlib import Path
@@ -19,11 +18,10 @@ import numpy as np
 import polars as pl
 
 import anlam
-from tests.benchmarks.harness import argument_parser, print_table, term_list
+from tests.benchmarks.harness import ANLAM, argument_parser, print_table, term_list
 from tests.fakes.releases import publish
 from tests.stack.opensearch import running_opensearch
 
-ANLAM = Path(sys.executable).with_name("anlam")
 QUERIES = pl.read_csv(Path(__file__).parent / "use_cases" / "queries-dev.tsv", separator="\t", quote_char=None)["query"]
 QUERIES = QUERIES.filter(QUERIES.str.count_matches(" ") < 4)  # as typed in a search box, not whole questions
 TEXT = "Mukavelenin feshi hâlinde şahit dinlenir. Bu sözleşme geçerlidir. Bu sözleşme geçersizdir."

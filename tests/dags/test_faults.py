@@ -2,6 +2,7 @@
 
 import re
 import shutil
+import signal
 import subprocess
 
 import polars as pl
@@ -117,7 +118,8 @@ def test_the_command_resumes_after_a_kill(_first_release, tmp_path):
     project = Project(tmp_path / "ödev %20 [1]?")
     with subprocess.Popen(project.command("run", "--no-train"), stderr=subprocess.PIPE, text=True) as process:
         assert any(line.startswith("clusters:") for line in process.stderr)
-        process.kill()
+        process.terminate()  # which Airflow would have it ignore
+    assert process.returncode == -signal.SIGTERM
     resumed = subprocess.run(project.command("run", "--no-train"), capture_output=True, text=True, check=True)
     assert re.search("^lexicon: .* done before$", resumed.stderr, re.MULTILINE)
     assert resumed.stdout.startswith("Release ")

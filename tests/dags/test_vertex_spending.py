@@ -20,7 +20,7 @@ def plan(project, capsys, *options):
     return json.loads(capsys.readouterr().out)
 
 
-def test_month_after_month(run, paying, google, capsys):
+def test_month_after_month(run, paying, google, capsys, monkeypatch):
     assert plan(paying, capsys)["usd"] > 0
     assert not (paying.folder / "store").exists()
     run(paying)
@@ -32,7 +32,9 @@ def test_month_after_month(run, paying, google, capsys):
     assert any(row["proposed"] for row in paying.pairs().values())
     january, jobs = paying.corpus_bytes, len(google.jobs)
 
-    assert [plan(paying, capsys)[name] for name in ("terms", "requests", "usd")] == [0, 0, 0]
+    with monkeypatch.context() as patch:
+        patch.delattr("anlam.maintenance.preview.build_lexicon")  # it takes seconds, and the run's will do
+        assert [plan(paying, capsys)[name] for name in ("terms", "requests", "usd")] == [0, 0, 0]
     run(paying, month="2027-02")
     assert (paying.release.ref, paying.corpus_bytes, len(google.jobs)) == ("releases/2027-02/r1", january, jobs)
 

@@ -94,7 +94,7 @@ def _respelled(typed: str, key: str, thesaurus: Thesaurus) -> list[str]:
         return _words(typed)
     clauses = []
     for word, right in zip(typed.split(), ([word, *thesaurus.accented[word]][-1] for word in key.split()), strict=True):
-        letters = zip(thesaurus.language.lower(word), right, strict=False)
+        letters = () if word == right else zip(thesaurus.language.lower(word), right, strict=False)
         lacks_accents = any(own != letter and plain(own) == own == plain(letter) for own, letter in letters)
         clauses += [f"({_as_text(word)} OR {_as_text(right)})"] if lacks_accents else _words(word)
     return clauses

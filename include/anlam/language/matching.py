@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Container, Iterator, Sequence
 from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 Key = Callable[[str], str]
@@ -33,6 +34,8 @@ def occurrences(
 
 def longest(matches: Sequence[Occurrence]) -> Iterator[Occurrence]:
     """Where two overlap. In order."""
+    if all(before.end <= after.start for before, after in pairwise(matches)):
+        return iter(matches)
     taken, chosen = bytearray(max((each.end for each in matches), default=0)), []
     for found in sorted(matches, key=lambda each: (each.start - each.end, each.start)):
         if taken.find(1, found.start, found.end) < 0:

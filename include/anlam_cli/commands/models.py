@@ -36,6 +36,7 @@ def register(commands: Commands) -> None:
 
 def train(arguments: Namespace) -> None:
     """Train the embedder or the classifier on corpus records."""
+    from anlam.readers.entries import without_markup
     from anlam.readers.records import read_records
     from anlam.settings import load_settings
     from anlam.training.pairs import number_records
@@ -45,7 +46,8 @@ def train(arguments: Namespace) -> None:
     section = getattr(settings.training, arguments.kind)
     configured = section.model_dump(exclude={"models"})
     typed = {name: getattr(arguments, name) for name in configured}
-    pairs = number_records(read_records(arguments.pairs, required=("term1", "term2", "relation")), language.key)
+    records = read_records(arguments.pairs, required=("term1", "term2", "relation"))
+    pairs = number_records(records, lambda term: language.key(without_markup(term)))
     presets = PRESETS[arguments.preset or default_preset(arguments.kind, len(pairs))]
     preset = presets[arguments.kind].changed(**configured).changed(**typed)
     base = arguments.model or next(iter(section.models), (preset.towers and rules.for_towers) or rules.small)
@@ -63,12 +65,14 @@ def train(arguments: Namespace) -> None:
 
 def classify(arguments: Namespace) -> None:
     """Print each pair of terms with its relation and a confidence."""
+    from anlam.readers.entries import without_markup
     from anlam.readers.records import read_records
 
-    records = read_records(arguments.file, required=("term1", "term2"))
+    if not (records := read_records(arguments.file, required=("term1", "term2"))):
+        log.warning("found nothing: %s holds no pairs", arguments.file)
     from anlam.training.classifier import Classifier
 
-    pairs = ((record["term1"], record["term2"]) for record in records)
+    pairs = ((without_markup(record["term1"]), without_markup(record["term2"])) for record in records)
     answers = Classifier(arguments.model).classify(pairs, related=arguments.related)
     for record, (relation, confidence) in zip(records, answers, strict=True):
         answer = record | {"relation": relation, "confidence": round(confidence, 4)}
