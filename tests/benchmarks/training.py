@@ -5,6 +5,7 @@ With no option: throughput. The other measurements train in full, which takes a 
 
 import gc
 import json
+import math
 import shutil
 import tarfile
 import time
@@ -12,6 +13,7 @@ from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from unittest.mock import patch
 
 import numpy as np
 import torch
@@ -36,6 +38,7 @@ FULL = PRESETS["full"]
 STOCK = {"embedder": stock.train_embedder, "classifier": stock.train_classifier}
 ON_GPU = best_device().type == "cuda"
 E5_LARGE = {"hidden_size": 1024, "intermediate_size": 4096, "num_hidden_layers": 24, "num_attention_heads": 16}
+CLASSIFIER_HEADER = ["Classifier", "Macro-F1", *LABELS[:NONE], "Calibration error", "Random pairs unrelated"]
 
 
 def read_pairs(*files):
@@ -191,22 +194,21 @@ def print_scores(base, data, tests, models, options):
     if options.stock:
         probabilities = stock.train_classifier(base, data["classifier"])[0].predict(test.spelt(), apply_softmax=True)
         rows.append(classifier_row("stock trainer", test, probabilities))
-    header = [
-        "Classifier",
-        "Macro-F1",
-        "Synonym",
-        "Antonym",
-        "Co-hyponym",
-        "Calibration error",
-        "Random pairs unrelated",
-    ]
-    print_table(f"{len(test):,} pairs of unseen terms", header, rows)
+    print_table(f"{len(test):,} pairs of unseen terms", CLASSIFIER_HEADER, rows)
     test = tests["embedder"]
     vectors = {"untrained": Untrained(base).embed(test.terms), "anlam": Embedder(models / "embedder").embed(test.terms)}
     if options.stock:
         model = stock.train_embedder(base, data["embedder"])[0]
         vectors["stock trainer"] = model.encode(test.terms, batch_size=512, normalize_embeddings=True)
     print_embedders(test, (embedder_row(name, test, found) for name, found in vectors.items()))
+
+
+def print_frozen(base, pairs, test, folder):
+    """A larger encoder at a cost that a CPU can bear: it runs once, and only the towers learn."""
+    preset = PRESETS["cpu"]["classifier"]
+    with patch("anlam.training.standalone.SYNONYMS_FOR_AN_EMBEDDER", math.inf):
+        train_standalone("classifier", TrainingInput(base, pairs, preset, PROFILE, words=test.terms), preset, folder)
+    print_table(f"Two towers on {base}", CLASSIFIER_HEADER, classifier_scores(folder, test))
 
 
 def print_embedders(test, rows):
@@ -240,6 +242,8 @@ def run(options, split, scratch):
     models = options.trained or scratch
     if options.nguyen:
         print_table("English", ["Words", "Pairs", "F1", "With --related"], nguyen(options.data.packed, scratch))
+    elif options.frozen:
+        print_frozen(base, data["classifier"], read_pairs(split / "classifier-test.jsonl"), scratch / "frozen")
     elif options.ablation:
         pairs, test = validation_split(read_pairs(*(split / f"{kind}-train.jsonl" for kind in KINDS)))
         print_embedders(test, ablation(base, pairs, test, scratch / "ablation"))
@@ -264,13 +268,14 @@ def parser():
     parser.add_argument("--stock", action="store_true", help="also score the stock trainer's models")
     parser.add_argument("--trained", type=Path, metavar="DIR", help="use, or keep, DIR/embedder and DIR/classifier")
     parser.add_argument("--nguyen", action="store_true", help="score the English defaults")
+    parser.add_argument("--frozen", action="store_true", help="score two towers on --model, which is not trained")
     parser.add_argument("--ablation", action="store_true", help="compare the embedder's hard negatives")
     return parser
 
 
 if __name__ == "__main__":
     options = parser().parse_args()
-    if not options.data and (options.scores or options.ablation or options.nguyen):
+    if not options.data and (options.scores or options.ablation or options.nguyen or options.frozen):
         parser().error("scores need the real pairs: give --data")
     with TemporaryDirectory() as scratch:
         run(options, options.data and options.data.kenet_split, Path(scratch))

@@ -6,7 +6,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from anlam import cluster_vectors
-from anlam.clustering.word_vectors import embed, train_model
+from anlam.clustering.word_vectors import DIMENSION, embed, train_model
 from anlam.knowledge import load_knowledge
 from anlam.language import load_language
 from anlam.settings import Clusters
@@ -35,5 +35,5 @@ if __name__ == "__main__":
     data = argument_parser(__doc__).parse_args().data
     texts = [file.read_text(encoding="utf-8") for file in data.statutes.glob("*.md")] if data else None
     keys = sorted(set(map(LANGUAGE.key, KNOWLEDGE.starter_terms())))
-    rows = [("anlam", *measure(texts or [KNOWLEDGE.starter_text()], keys))]
-    print_table("FastText", ["Settings", "Processor seconds", "Synonyms in one cluster", "Mates"], rows)
+    rows = [(size, *measure(texts or [KNOWLEDGE.starter_text()], keys, dimension=size)) for size in (DIMENSION, 300)]
+    print_table("FastText", ["Dimensions", "Processor seconds", "Synonyms in one cluster", "Mates"], rows)

@@ -1,5 +1,6 @@
 """Keeping the current release in memory, whatever becomes of the store."""
 
+import gc
 import logging
 from threading import Event, Thread
 
@@ -31,7 +32,9 @@ class Following(Thread):
 
     def look(self) -> None:
         try:
-            self.follower.refresh(_prepare)
+            before = id(self.thesaurus)
+            if id(self.follower.refresh(_prepare)) != before:
+                gc.collect()  # the last release's indexes refer to each other
             self.problem = None
         except Exception as error:  # whatever it is, the release in memory is still good
             if str(error) != self.problem:
