@@ -5,12 +5,14 @@ DATA ?=
 export GX_ANALYTICS_ENABLED = false
 export HF_HUB_DISABLE_TELEMETRY = 1
 
-.PHONY: run test lint test-stack bench setup lock up
+.PHONY: run test pytest lint test-stack bench setup lock up
 
 run: setup
 	$(BIN)/anlam run
 
-test: lint
+test: lint pytest
+
+pytest: setup
 	$(BIN)/pytest --numprocesses=auto --maxprocesses=4 --dist=worksteal -q
 
 lint: setup
