@@ -22,6 +22,7 @@ from anlam.storage.lease import PRUNING
 from anlam.storage.processes import Process
 from anlam.storage.releases import month_and_revision
 from anlam_airflow.access import access_for, store_of
+from anlam_airflow.embedded import INTERRUPTED
 
 log = getLogger("anlam.tasks")
 for library in ("great_expectations", "botocore"):  # their notes would bury the first lines of a task's log
@@ -99,6 +100,8 @@ class JournalledTask:
 @contextmanager
 def journalled(context: Context, shard: str = "") -> Iterator[JournalledTask]:
     """Records the task in its run's journal. A user's mistake fails it at once, since a retry would not help."""
+    if INTERRUPTED.is_set():
+        raise KeyboardInterrupt
     instance = context["ti"]
     try:
         run = run_of(context)

@@ -4,6 +4,7 @@ import asyncio
 import gc
 import logging
 import os
+import signal
 import sqlite3
 import subprocess
 import sys
@@ -13,6 +14,7 @@ from importlib import import_module
 from importlib.metadata import version
 from importlib.util import find_spec
 from pathlib import Path
+from threading import Event
 from typing import Any
 
 from filelock import FileLock, Timeout
@@ -21,6 +23,8 @@ from anlam.errors import AnlamError
 from anlam.local_files import atomic_path, cache_folder
 from anlam.settings import CONFIG_VARIABLE, Settings
 from anlam.storage.digests import digest_of
+
+INTERRUPTED = Event()
 
 
 def airflow_home(settings: Settings) -> Path:
@@ -113,11 +117,30 @@ def _own_progress_log() -> Iterator[None]:
     logger.handlers, logger.propagate, logger.disabled = handlers, not handlers, False
 
 
+@contextmanager
+def _heeding_ctrl_c() -> Iterator[None]:
+    """Airflow takes it for one task's failure, and would go on to the others. They look at INTERRUPTED."""
+
+    def interrupt(*_: object) -> None:
+        INTERRUPTED.set()
+        raise KeyboardInterrupt
+
+    before = signal.getsignal(signal.SIGINT)
+    signal.signal(signal.SIGINT, interrupt if before is signal.default_int_handler else before)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, before)
+    if INTERRUPTED.is_set():
+        raise KeyboardInterrupt
+
+
 def run_dag(dag_id: str, parameters: dict[str, Any]) -> None:
     dag = import_module(f"anlam_dags.{dag_id}").dag
     for task in dag.tasks:
         task.retries = 0  # a person is watching, and running again resumes
-    run = dag.test(run_conf=parameters)
+    with _heeding_ctrl_c():
+        run = dag.test(run_conf=parameters)
     if run.state != "success":
         failed = sorted({instance.task_id for instance in run.get_task_instances(state=["failed"])})
         log = Path(os.environ["AIRFLOW_HOME"], "embedded.log")

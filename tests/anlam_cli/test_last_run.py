@@ -2,6 +2,7 @@ import subprocess
 import sysconfig
 
 import pytest
+from filelock import FileLock
 
 from anlam.run import Run
 from anlam_airflow.embedded import airflow_home
@@ -57,6 +58,12 @@ def test_a_change_during_a_run_calls_for_another(recorded):
     assert not last_run(recorded).still_stands()
 
 
+def recheck_beside_another_run(project, run):
+    """It gets as far as Airflow's lock, which shows in a second that it would have started."""
+    with FileLock(airflow_home(project.settings) / "run.lock"):
+        return run("--recheck").stderr
+
+
 def test_the_command_starts_airflow_only_when_it_must(project):
     def run(*options):
         return subprocess.run(project.command("run", "--no-train", *options), capture_output=True, text=True)
@@ -65,6 +72,6 @@ def test_the_command_starts_airflow_only_when_it_must(project):
     assert first.stdout.startswith("Release ")
     assert (second.stdout, second.stderr.count("\n")) == (first.stdout, 1)
     assert "Nothing has changed" in second.stderr
-    assert "done before" in run("--recheck").stderr
+    assert "is at work" in recheck_beside_another_run(project, run)
     next((project.folder / "store" / "work" / "clusters").glob("*/*/members.parquet")).write_bytes(b"damage")
     assert "clusters_gate" in run().stderr

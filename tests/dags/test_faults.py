@@ -12,6 +12,7 @@ from anlam.errors import AnlamError
 from anlam.handoffs.declaration import Recipe
 from anlam.storage.digests import file_digest
 from anlam.storage.folder import FolderStore
+from anlam.storage.journal import latest_journals
 from anlam.storage.output import find_output
 from tests.fakes.project import TERMS, Project
 
@@ -112,6 +113,22 @@ def test_dying_before_each_manifest_and_the_pointer(run, _first_release, project
     run(project)
     assert len(died_at) == 14
     assert (project.release.ref, project.corpus_bytes) == ("releases/2027-01/r1", _first_release.corpus_bytes)
+
+
+def test_ctrl_c_inside_a_task_starts_no_other(run, project, monkeypatch):
+    from anlam_airflow.embedded import INTERRUPTED
+
+    monkeypatch.setattr("anlam.stages.documents.input_paths", lambda *_: signal.raise_signal(signal.SIGINT))
+    monkeypatch.setattr("anlam.stages.dictionary.read_inputs", lambda *_: signal.raise_signal(signal.SIGINT))
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell has its background jobs ignore it
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            run(project)
+    finally:
+        INTERRUPTED.clear()
+        signal.signal(signal.SIGINT, before)
+    (journal,) = latest_journals(project.store)
+    assert len({"documents", "dictionary"} & {step.task for step in journal.steps(project.store)}) == 1
 
 
 def test_the_command_resumes_after_a_kill(_first_release, tmp_path):

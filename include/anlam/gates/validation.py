@@ -15,6 +15,9 @@ from anlam.storage.manifest import Result
 
 EXAMPLES, CHOSEN_EXAMPLES = 5, 8
 EXAMPLE_WIDTH = 200
+FEW_ROWS = 1000
+
+_outcomes: dict[str, Any] = {}
 
 
 @cache
@@ -27,10 +30,9 @@ def batch_definition() -> Any:
 
 def validate(check: Check) -> tuple[Result, Any]:
     """With Great Expectations' own result."""
+    if passed := bool((outcome := _first_outcome(check)).success):
+        return Result(claim=check.claim, expectation=outcome.expectation_config.type, passed=passed), outcome
     expectation = _expectation(check)
-    outcome = _outcome(expectation, _deciding_rows(check), "BOOLEAN_ONLY")
-    if passed := bool(outcome.success):
-        return Result(claim=check.claim, expectation=expectation.expectation_type, passed=passed), outcome
     outcome = _outcome(expectation, _columns_judged(check).collect(), "SUMMARY")
     found = outcome.result
     return Result(
@@ -42,6 +44,16 @@ def validate(check: Check) -> tuple[Result, Any]:
         examples=_examples(check, found),
         request=check.request,
     ), outcome
+
+
+def _first_outcome(check: Check) -> Any:
+    """Shards repeat each other's checks on the same few deciding rows, and Great Expectations is slow to start one."""
+    if len(rows := _deciding_rows(check)) > FEW_ROWS or check.is_teams:
+        return _outcome(_expectation(check), rows, "BOOLEAN_ONLY")
+    question = repr([check.expectation, check.claim, check.arguments, rows.schema, sorted(map(repr, rows.rows()))])
+    if question not in _outcomes:
+        _outcomes[question] = _outcome(_expectation(check), rows, "BOOLEAN_ONLY")
+    return _outcomes[question]
 
 
 def validation_json(name: str, outcomes: list[Any]) -> bytes:
