@@ -5,7 +5,7 @@ DATA ?=
 export GX_ANALYTICS_ENABLED = false
 export HF_HUB_DISABLE_TELEMETRY = 1
 
-.PHONY: run test pytest lint test-stack bench setup lock up
+.PHONY: run test pytest lint test-slow test-stack bench setup lock up
 
 run: setup
 	$(BIN)/anlam run
@@ -13,7 +13,10 @@ run: setup
 test: lint pytest
 
 pytest: setup
-	$(BIN)/pytest --numprocesses=auto --maxprocesses=4 --dist=worksteal -q
+	$(BIN)/pytest --numprocesses=auto --maxprocesses=4 --dist=worksteal -q -m "not slow"
+
+test-slow: setup
+	nice $(BIN)/pytest -q -m slow
 
 lint: setup
 	$(BIN)/ruff check

@@ -64,6 +64,7 @@ def recheck_beside_another_run(project, run):
         return run("--recheck").stderr
 
 
+@pytest.mark.slow
 def test_the_command_starts_airflow_only_when_it_must(project):
     def run(*options):
         return subprocess.run(project.command("run", "--no-train", *options), capture_output=True, text=True)

@@ -91,6 +91,7 @@ def test_a_damaged_file_is_stopped_and_then_made_again(run, released):
     assert (released.release.ref, released.corpus_bytes) == ("releases/2027-02/r1", corpus)
 
 
+@pytest.mark.slow
 def test_dying_before_each_manifest_and_the_pointer(run, _first_release, project, monkeypatch):
     died_at = []
 
@@ -131,6 +132,7 @@ def test_ctrl_c_inside_a_task_starts_no_other(run, project, monkeypatch):
     assert len({"documents", "dictionary"} & {step.task for step in journal.steps(project.store)}) == 1
 
 
+@pytest.mark.slow
 def test_the_command_resumes_after_a_kill(_first_release, tmp_path):
     project = Project(tmp_path / "ödev %20 [1]?")
     with subprocess.Popen(project.command("run", "--no-train"), stderr=subprocess.PIPE, text=True) as process:

@@ -12,6 +12,8 @@ from anlam.storage.releases import read_pointer
 from tests.fakes.batch import Fate
 from tests.fakes.project import TERMS
 
+pytestmark = pytest.mark.slow
+
 MONTHS = [f"2026-{month:02}" for month in range(7, 11)]
 
 

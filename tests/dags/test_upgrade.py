@@ -17,6 +17,8 @@ from tests.fakes.project import Project
 from tests.fakes.stages import label
 from tests.fakes.teacher import pair
 
+pytestmark = pytest.mark.slow
+
 ARCHIVE = Path(__file__).parents[1] / "fixtures" / "format-1.tar.xz"
 
 

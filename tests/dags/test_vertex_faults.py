@@ -13,6 +13,8 @@ from anlam.llm.ledger import Ledger
 from tests.fakes.batch import Fate
 from tests.fakes.project import Project
 
+pytestmark = pytest.mark.slow
+
 
 def is_labelling(job):
     return "labelling" in job.spec["displayName"]
