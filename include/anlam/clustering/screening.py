@@ -45,18 +45,14 @@ class _Leaders:
         self.ids, self.scores, self.lowest = ids[top], scores[top], scores[top[:: self.count]]
         self._offers, self._room = [], len(top)
 
-
-def _promising_cells(tile: Floats, of_rows: _Leaders, of_columns: _Leaders) -> Ids:
-    """Flat places of all that could become leaders. Each test is dearer than the one before, and lets fewer by."""
-    beats, count = tile > min(of_rows.lowest.min(), of_columns.lowest.min()), of_rows.count
-    if np.count_nonzero(beats) > count * TILE:
-        beats = (tile > of_rows.lowest[:, None]) | (tile > of_columns.lowest)
-        if np.count_nonzero(beats) > 4 * count * TILE:
-            beats[:] = False
-            for scores, marks in ((tile, beats), (tile.T, beats.T)):
-                best = np.argpartition(scores, -min(count, scores.shape[1]), axis=1)[:, -count:]
-                np.put_along_axis(marks, best, True, axis=1)
-    return np.flatnonzero(beats)
+    def promising(self, tile: Floats) -> np.ndarray:
+        """Which cells of a tile, with a row for each of ours, could become leaders."""
+        beats = tile > self.lowest[:, None]
+        crowded = np.flatnonzero(beats.sum(axis=1, dtype=np.uint16) > 2 * self.count)
+        if len(crowded):
+            beats[crowded] = False
+            beats[crowded[:, None], np.argpartition(tile[crowded], -self.count, axis=1)[:, -self.count :]] = True
+        return beats
 
 
 def screen(forest: Forest, clusters: Ids, count: int) -> tuple[Ids, Floats, float]:
@@ -77,7 +73,11 @@ def screen(forest: Forest, clusters: Ids, count: int) -> tuple[Ids, Floats, floa
         tile = blocks[i].times(blocks[j])
         if i == j:
             np.fill_diagonal(tile, -np.inf)
-        cells = _promising_cells(tile, leaders[i], leaders[j])
+        # Few scores are near the cut in most tiles, and then one pass finds them for both sides.
+        beats = tile > min(leaders[i].lowest.min(), leaders[j].lowest.min())
+        if np.count_nonzero(beats) > count * TILE:
+            beats = leaders[i].promising(tile) | (i != j and leaders[j].promising(tile.T).T)
+        cells = np.flatnonzero(beats)
         (rows, columns), scores = np.divmod(cells.astype(np.int32), tile.shape[1]), tile.take(cells)
         leaders[i].offer(rows, columns + parts[j].start, scores)
         if i != j:

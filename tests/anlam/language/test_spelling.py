@@ -117,3 +117,9 @@ def test_a_key_is_its_own_key_and_that_of_its_natural_spelling(code, typed):
 )
 def test_natural_spelling(seen, shown):
     assert TURKISH.natural_spelling(seen) == TURKISH.natural_spelling(seen[::-1]) == shown
+
+
+@pytest.mark.parametrize("typed", ["İdari eSIM Platformu", "İhalenin IMCI"])
+def test_a_spelling_that_loses_its_dotted_capital_keeps_its_key(typed):
+    language = load_language("tr")
+    assert language.key(language.natural_spelling([language.tidy(typed)])) == language.key(typed)
