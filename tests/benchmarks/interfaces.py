@@ -36,6 +36,7 @@ def commands(folder, data):
     yield "", ["review"]
     yield "", ["plan"]
     yield "", ["doctor"]
+    yield "--verify", ["doctor", "--verify"]
 
 
 def timed(folder, data, repeats):

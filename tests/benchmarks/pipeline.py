@@ -31,7 +31,7 @@ SMALL_TEXT = "Mukavelenin feshi hâlinde alacaklı, borçludan tazminat ister. S
 COMMANDS = (
     *(each for each in ("expand sözleşme", "standardize small.txt", "contradictions small.txt") for _ in range(2)),
     *("review", "review --sample 200", "plan --month 2027-02", "status", "releases", "diff 2027-01 2027-02"),
-    *("prune", "doctor --verify", "rollback"),
+    *("prune", "rollback"),
 )
 
 

@@ -64,12 +64,9 @@ def write_sample(settings: Settings, path: Path, *, size: int, seed: int, name: 
     _protect(path, load_language(settings.language))
     release = open_release(open_store(settings), name)
     count = release.manifest.rows["corpus"]
-    places = pl.LazyFrame(
-        {"index": Random(seed).sample(range(count), min(size, count))}, {"index": pl.get_index_type()}
-    )
-    drawn = (
-        records_of(release).with_row_index().join(places, "index", maintain_order="right").collect(engine="streaming")
-    )
+    places = Random(seed).sample(range(count), min(size, count))
+    drawn = records_of(release).with_row_index().filter(pl.col("index").is_in(places)).collect(engine="streaming")
+    drawn = drawn.sort(pl.col("index").replace_strict(places, range(len(places))))
     return _write_sheet(as_rows(drawn, pl.format(f"{SAMPLE}, {{}} trust", "trust")), path)
 
 
