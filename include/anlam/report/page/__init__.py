@@ -83,10 +83,10 @@ def _changes(store: Store, view: RunView) -> ShownChanges | None:
 def save_report(run: Run, release: Output) -> None:
     """Written once, like the rest of a release: it tells of the run that published it."""
     if (key := f"{release.ref}/report.html") not in run.store.keys(release.ref):
-        run.store.create(key, _saved_page(run, release).encode())
+        run.store.create(key, saved_page(run, release).encode())
 
 
-def _saved_page(run: Run, release: Output) -> str:
+def saved_page(run: Run, release: Output) -> str:
     from anlam.report.page.packing import pack_changes, pack_corpus
 
     journal, store = Journal(dag=REFRESH, run_id=run.id, month=run.month), PrefetchingStore(run.store)
