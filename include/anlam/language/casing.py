@@ -16,6 +16,7 @@ class Letters(Protocol):
 
     def lower(self, text: str) -> str: ...
     def upper(self, text: str) -> str: ...
+    def key(self, raw: str) -> str: ...
     def word_type(self, word: str) -> str: ...
 
 
@@ -35,7 +36,8 @@ def natural_spelling(spellings: Sequence[str], language: Letters) -> str:
         return _spell(word, variants, is_name, language)
 
     natural = _WORD.sub(spell, key)
-    return natural if language.lower(natural) == key else key
+    # Tidying would change `eSIM ihlali`, whose I has no İ left beside it.
+    return natural if natural != key and language.lower(natural) == key == language.key(natural) else key
 
 
 def _is_name(key: str, seen: Collection[str], language: Letters) -> bool:

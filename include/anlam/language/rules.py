@@ -101,9 +101,7 @@ class RuleLanguage(ABC):
         return spelling.fault(key, self.words["conjunctions"])
 
     def natural_spelling(self, spellings: Sequence[str]) -> str:
-        """It has the same key. Tidying would change `eSIM ihlali`, whose I has no İ left beside it to vouch for it."""
-        natural = casing.natural_spelling(spellings, self)
-        return natural if natural.islower() or self.key(natural) == self.lower(natural) else self.lower(natural)
+        return casing.natural_spelling(spellings, self)
 
     def fold(self, keys: Collection[str]) -> dict[str, str]:
         """Maps each key that is an inflected form to the key of its entry."""
